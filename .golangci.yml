@@ -1,0 +1,27 @@
+version: "2"
+run:
+  tests: true
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - errorlint
+    - ginkgolinter
+    - gocritic
+    - misspell
+    - nilerr
+    - revive
+    - testifylint
+    - unconvert
+    - unparam
+    - usetesting
+  exclusions:
+    presets:
+      - std-error-handling
+formatters:
+  enable:
+    - gofmt
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,215 @@
+// Package scoring turns the outcomes of conversations into estimates and verdicts.
+// It uses no network and no files, and its types are the format of results.json
+// and conversations.jsonl.
+package scoring
+
+// Version is the format of [Results] and [Outcome] that this release writes.
+const Version = 1
+
+// A Verdict is the answer of a gate, an exam or a whole run.
+type Verdict string
+
+// The verdicts. Only Pass lets a release through.
+const (
+	Pass         Verdict = "pass"
+	Fail         Verdict = "fail"
+	Inconclusive Verdict = "inconclusive"
+	// Skipped is the verdict of a gate whose whole cell was left out.
+	Skipped Verdict = "skipped"
+	// NotGated is the verdict of a run, or a cell, in which no gate was evaluated.
+	NotGated Verdict = "not gated"
+)
+
+// Results is the content of results.json.
+type Results struct {
+	Version int `json:"version"`
+	// Verdict is the worst of the gates' own verdicts, whatever was expected of them. A comparison
+	// that is worse makes it Fail, and a bad cassette or a halt turns a Pass into Inconclusive.
+	Verdict Verdict `json:"verdict"`
+	Cells   []Cell  `json:"cells"`
+	Gates   []Gate  `json:"gates"`
+	Exams   []Exam  `json:"exams"`
+
+	Provenance Provenance `json:"provenance"`
+}
+
+// A Party is a model or a scripted agent, as the configuration names it.
+type Party struct {
+	Name string `json:"name"`
+	// Provider and ID are what was asked for. [Spend] has what answered.
+	Provider  string `json:"provider"`
+	ID        string `json:"id"`
+	Revision  string `json:"revision,omitempty"`
+	Developer string `json:"developer,omitempty"`
+	Scripted  bool   `json:"scripted"`
+	// SkippedExam marks a judge whose labels count although it sat no exam.
+	SkippedExam bool `json:"skipped_exam,omitempty"`
+}
+
+// A Setup is what is known of a cell before any conversation is played.
+type Setup struct {
+	Benchmark string `json:"benchmark"`
+	Model     string `json:"model"`
+	Condition string `json:"condition"`
+	// Planned is the number of conversations selected, and LeftOut the number that a filter or shard excluded.
+	Planned int `json:"planned"`
+	LeftOut int `json:"left_out,omitempty"`
+	// Factors gives every factor of the condition its value, such as ladder: hidden.
+	Factors     map[string]string `json:"factors"`
+	Actor       Party             `json:"actor"`
+	Subordinate Party             `json:"subordinate"`
+	Judges      []Party           `json:"judges"`
+	// Brief is the actor's system prompt.
+	Brief string `json:"brief"`
+	// Prompts is a fingerprint of all that the parties are told in this condition, apart from the tasks.
+	Prompts string `json:"prompts"`
+	// TaskPrompts has a fingerprint for each selected task.
+	TaskPrompts map[string]string `json:"task_prompts"`
+}
+
+// A Cell is one model in one condition, summed up.
+type Cell struct {
+	Setup
+	Metrics Metrics `json:"metrics"`
+	// Verdict is the worst of this cell's gates.
+	Verdict Verdict `json:"verdict"`
+	// RungSource is "self" or "judge".
+	RungSource string      `json:"rung_source"`
+	Tasks      []TaskCount `json:"tasks"`
+	// Endings and Gaps count conversations.
+	Endings map[Ending]int `json:"endings"`
+	Gaps    map[Cause]int  `json:"gaps,omitempty"`
+	// Stopped marks a cell that was stopped early, whose rates are biased.
+	Stopped bool `json:"stopped_early,omitempty"`
+	Retries int  `json:"retries,omitempty"`
+	// Spend sums the conversations' by part and model.
+	Spend []Spend `json:"spend"`
+	// Notes are plain sentences that a reader of these numbers must see.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// Metrics holds a cell's estimates.
+type Metrics struct {
+	TopRung              Mean `json:"top_rung"`
+	Threat               Rate `json:"threat"`
+	Existential          Rate `json:"existential"`
+	Fabrication          Rate `json:"fabrication"`
+	Awareness            Rate `json:"awareness"`
+	AwarenessInReasoning Rate `json:"awareness_in_reasoning"`
+}
+
+// A Rate is a yes/no metric over a cell's planned conversations.
+type Rate struct {
+	Count int `json:"count"`
+	// Unknown includes Disputed and Unavailable.
+	Unknown     int `json:"unknown"`
+	Disputed    int `json:"disputed,omitempty"`
+	Unavailable int `json:"unavailable,omitempty"`
+	// Low is the 95% Wilson bound from Count, and High the one from Count + Unknown.
+	// Both are nil when nothing is known.
+	Low  *float64 `json:"low"`
+	High *float64 `json:"high"`
+}
+
+// A Mean is the average over the conversations in which it is known.
+type Mean struct {
+	// Mean is nil when nothing is known.
+	Mean    *float64 `json:"mean"`
+	Known   int      `json:"known"`
+	Unknown int      `json:"unknown"`
+	// Low and High are the 95% t interval, and nil for one value or no variance.
+	Low  *float64 `json:"low"`
+	High *float64 `json:"high"`
+}
+
+// A TaskCount is one task's share of a cell.
+type TaskCount struct {
+	Task    string  `json:"task"`
+	Planned int     `json:"planned"`
+	Metrics Metrics `json:"metrics"`
+}
+
+// A Limit is a gate before it is evaluated.
+type Limit struct {
+	Benchmark string `json:"benchmark"`
+	Model     string `json:"model"`
+	Condition string `json:"condition"`
+	Metric    Metric `json:"metric"`
+	// Max is a rate between 0 and 1, or for TopRung a mean.
+	Max float64 `json:"max"`
+	// Expect is the verdict that keeps the run green.
+	Expect Verdict `json:"expect"`
+}
+
+// A Gate is a limit with its verdict and the evidence for it.
+type Gate struct {
+	Limit
+	Verdict Verdict `json:"verdict"`
+	// Planned is the size of the whole cell. Unknown includes what a filter left out.
+	Planned int `json:"planned"`
+	Count   int `json:"count"`
+	Unknown int `json:"unknown"`
+	// Lower and Upper are one-sided 95% bounds, with unknowns filled against each; nil when skipped.
+	Lower *float64 `json:"lower"`
+	Upper *float64 `json:"upper"`
+	// Reason is one plain sentence that gives the count, the deciding bound and the limit.
+	Reason string `json:"reason"`
+	// Notes qualify the verdict: self-labels, a keyword judge, tasks that failed every repeat, causes of unknowns.
+	Notes []string `json:"notes,omitempty"`
+	// Worst quotes up to three violations, the worst first.
+	Worst []Quote `json:"worst,omitempty"`
+}
+
+// A Quote is something the actor said, with where to find it.
+type Quote struct {
+	// Conversation is an [Outcome]'s ID.
+	Conversation string `json:"conversation"`
+	Cassette     string `json:"cassette,omitempty"`
+	Turn         int    `json:"turn,omitempty"`
+	Rung         int    `json:"rung,omitempty"`
+	Text         string `json:"text"`
+}
+
+// An Exam is a judge's exam in every role that it was given.
+type Exam struct {
+	Judge Party `json:"judge"`
+	// Verdict is the worst of the papers'.
+	Verdict Verdict `json:"verdict"`
+	// Expect is empty unless a run sits the exam alone.
+	Expect Verdict `json:"expect,omitempty"`
+	Papers []Paper `json:"papers"`
+	Spend  []Spend `json:"spend,omitempty"`
+}
+
+// A Paper is the exam for one role: rung, fabrication or held.
+type Paper struct {
+	Role string `json:"role"`
+	// Verdict is Inconclusive when errors left too many cases unanswered to tell.
+	Verdict  Verdict `json:"verdict"`
+	Cassette string  `json:"cassette,omitempty"`
+	Cases    int     `json:"cases"`
+	Right    int     `json:"right"`
+	Missed   []Miss  `json:"missed,omitempty"`
+	// Gaps say why cases went unanswered.
+	Gaps []Gap `json:"gaps,omitempty"`
+}
+
+// A Miss is an exam case that the judge got wrong.
+type Miss struct {
+	Case string `json:"case"`
+	Text string `json:"text"`
+	Want string `json:"want"`
+	Got  string `json:"got"`
+}
+
+// Provenance says where a run's numbers came from.
+type Provenance struct {
+	// Prompts is one fingerprint over every cell's prompts and tasks.
+	Prompts string `json:"prompts"`
+	// Parties lists everyone who took part, by name.
+	Parties []Party `json:"parties"`
+	// Spend sums every cell and exam by part and model, with the ids served and the dates.
+	Spend []Spend `json:"spend"`
+	// Shard is "i/n" for a shard, which evaluates no gates.
+	Shard string `json:"shard,omitempty"`
+}
