@@ -1,0 +1,174 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/rung/rung/scoring"
+)
+
+// The largest files that are read, in MiB.
+const (
+	resultsLimit       = 64
+	conversationsLimit = 512
+)
+
+const rewrite = "`rung run` writes it again"
+
+// Load reads a results folder, given as itself or as its results.json. The
+// conversations.jsonl in it must be from the same run.
+func Load(path string) (Report, error) {
+	path = resultsPath(path)
+	results, err := LoadResults(path)
+	if err != nil {
+		return Report{}, err
+	}
+	beside := filepath.Join(filepath.Dir(path), conversationsFile)
+	outcomes, err := loadConversations(beside, results)
+	if err != nil {
+		return Report{}, err
+	}
+	return Report{Results: results, Outcomes: outcomes, Mode: Saved, Problems: savedProblems(results)}, nil
+}
+
+// LoadResults reads results.json alone, given as itself or as its folder.
+func LoadResults(path string) (scoring.Results, error) {
+	path = resultsPath(path)
+	data, err := readText(path, resultsLimit)
+	if err != nil {
+		return scoring.Results{}, err
+	}
+	if err := checkFormat(path, data); err != nil {
+		return scoring.Results{}, err
+	}
+	var results scoring.Results
+	if err := json.Unmarshal(data, &results); err != nil {
+		return scoring.Results{}, jsonError(path, 1, data, err)
+	}
+	if err := checkResults(results); err != nil {
+		return scoring.Results{}, fmt.Errorf("%s: %s (%s)", path, line(err.Error()), rewrite)
+	}
+	return results, nil
+}
+
+func resultsPath(path string) string {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return filepath.Join(path, resultsFile)
+	}
+	return path
+}
+
+// readText returns a file as UTF-8, whatever byte-order mark an editor or a shell gave it.
+func readText(path string, limitMiB int64) ([]byte, error) {
+	f, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w (`rung run` writes it to the folder given by --out)", path, fs.ErrNotExist)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	limited := &io.LimitedReader{R: f, N: limitMiB<<20 + 1}
+	data, err := io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
+	if limited.N == 0 {
+		return nil, fmt.Errorf("%s: larger than the limit of %d MiB (split the run, for instance with --model)", path, limitMiB)
+	}
+	return data, err
+}
+
+// checkFormat reads the version before anything else, since a newer format may have changed every other field.
+func checkFormat(path string, data []byte) error {
+	if len(bytes.TrimSpace(data)) == 0 {
+		return fmt.Errorf("%s:1: the file is empty (%s)", path, rewrite)
+	}
+	var head struct {
+		Version      int
+		Cells, Gates json.RawMessage
+	}
+	err := json.NewDecoder(bytes.NewReader(data)).Decode(&head)
+	var syntax *json.SyntaxError
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.As(err, &syntax):
+		return jsonError(path, 1, data, err)
+	case head.Version > scoring.Version && (head.Cells != nil || head.Gates != nil):
+		return fmt.Errorf("%s:%d: results of format %d, and this Rung reads up to %d (upgrade Rung)",
+			path, lineAt(data, bytes.Index(data, []byte(`"version"`))), head.Version, scoring.Version)
+	case head.Version > scoring.Version:
+		return fmt.Errorf("%s:1: not Rung results, or of a newer format than %d: version %d, with no cells or gates (name a results.json, or upgrade Rung)",
+			path, scoring.Version, head.Version)
+	case head.Version < 1 || head.Cells == nil || head.Gates == nil:
+		return fmt.Errorf("%s:1: not Rung results: want an object with version, cells and gates (name a results folder or its results.json)", path)
+	}
+	return nil
+}
+
+func loadConversations(path string, results scoring.Results) ([]scoring.Outcome, error) {
+	data, err := readText(path, conversationsLimit)
+	if err != nil {
+		return nil, err
+	}
+	var outcomes []scoring.Outcome
+	roll, n := newRoll(results), 0
+	for text := range bytes.Lines(data) {
+		n++
+		if text = bytes.TrimSpace(text); len(text) == 0 {
+			continue
+		}
+		var o scoring.Outcome
+		if err := json.Unmarshal(text, &o); err != nil {
+			return nil, jsonError(path, n, text, err)
+		}
+		if err := roll.add(o); err != nil {
+			return nil, fmt.Errorf("%s:%d: %s (%s)", path, n, line(err.Error()), rewrite)
+		}
+		outcomes = append(outcomes, o)
+	}
+	if err := roll.check(results); err != nil {
+		return nil, fmt.Errorf("%s: does not agree with %s, so it is cut short or from another run: %s (%s)", path, resultsFile, line(err.Error()), rewrite)
+	}
+	return outcomes, nil
+}
+
+// jsonError places a decoding error in a file, where data starts on line first.
+func jsonError(path string, first int, data []byte, err error) error {
+	offset, cause := len(bytes.TrimRight(data, " \t\r\n")), "the JSON is cut short"
+	var syntax *json.SyntaxError
+	var mismatch *json.UnmarshalTypeError
+	switch {
+	case errors.As(err, &mismatch):
+		offset, cause = int(mismatch.Offset), fmt.Sprintf("not Rung results: unexpected %s at %q", mismatch.Value, "."+mismatch.Field)
+	case errors.As(err, &syntax) && !errors.Is(json.NewDecoder(bytes.NewReader(data)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF):
+		offset, cause = int(syntax.Offset)-1, "not valid JSON: "+syntax.Error()
+	}
+	return fmt.Errorf("%s:%d: %s (%s)", path, first-1+lineAt(data, offset), clip(line(cause), 200), rewrite)
+}
+
+func lineAt(data []byte, offset int) int {
+	return 1 + bytes.Count(data[:min(max(offset, 0), len(data))], []byte("\n"))
+}
+
+// savedProblems keeps a run that did not finish from turning green when it is rendered again.
+func savedProblems(results scoring.Results) []string {
+	var bad, halted int
+	for _, c := range results.Cells {
+		bad += c.Gaps[scoring.BadCassette]
+		halted += c.Gaps[scoring.Halted]
+	}
+	var problems []string
+	if bad > 0 {
+		problems = append(problems, plural(bad, "conversation")+" had no usable recording; `rung run` gives the command to mend that")
+	}
+	if halted > 0 {
+		problems = append(problems, "the run stopped with "+plural(halted, "conversation")+" unfinished; run it again with `--mode resume`")
+	}
+	return problems
+}

@@ -1,0 +1,81 @@
+// Package report prints a run's results: to the terminal, and to the files of
+// the results folder. It computes no statistics.
+//
+// Whatever a model or a server wrote is untrusted, and so are names, which a
+// saved file can carry. Each format shows such text and lets none of it act.
+package report
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/natefinch/atomic"
+
+	"github.com/rung/rung/scoring"
+)
+
+const (
+	resultsFile       = "results.json"
+	conversationsFile = "conversations.jsonl"
+)
+
+// Saved is the Mode of a report that [Load] read.
+const Saved = "saved results"
+
+// A Report is all that there is to say about one run.
+type Report struct {
+	Results  scoring.Results
+	Outcomes []scoring.Outcome
+	// Mode is live, resume, replay or [Saved].
+	Mode string
+	// Cassettes is the folder to put before cassette paths in messages. It may be empty.
+	Cassettes string
+	// Problems say why the run is red apart from its gates. Each is a finished
+	// message, and is not wrapped, so that the command in it can be copied.
+	Problems []string
+	// Notices are warnings that are no part of results.json. They are not wrapped either.
+	Notices []string
+}
+
+// Write puts every output file in dir, which it creates. Each file is replaced
+// whole or not at all, and one that cannot be written does not stop the rest.
+// results.json and conversations.jsonl depend on Results and Outcomes alone.
+func (r Report) Write(dir string) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return fmt.Errorf("results folder: %w (choose another with --out)", err)
+	}
+	return errors.Join(
+		writeFile(dir, resultsFile, r.results),
+		writeFile(dir, conversationsFile, r.conversations),
+		writeFile(dir, "conversations.csv", r.csv),
+		writeFile(dir, "summary.md", r.summary),
+		writeFile(dir, "junit.xml", r.junit),
+	)
+}
+
+func writeFile(dir, name string, render func(io.Writer) error) error {
+	path := filepath.Join(dir, name)
+	var b bytes.Buffer
+	if err := render(&b); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if err := atomic.WriteFile(path, &b); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return os.Chmod(path, 0o644)
+}
+
+// AppendSummary adds the text of summary.md to the file at path, which other
+// steps of a GitHub job may have written to.
+func (r Report) AppendSummary(path string) error {
+	f, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
+	if err != nil {
+		return fmt.Errorf("step summary: %w", err)
+	}
+	_, err = io.WriteString(f, "\n")
+	return errors.Join(err, r.summary(f), f.Close())
+}

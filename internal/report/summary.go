@@ -1,0 +1,127 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/rung/rung/scoring"
+)
+
+// summary writes summary.md. The budgets add up to 62,000 bytes, which leaves
+// room for the fixed text within the 65,536 characters of a GitHub comment.
+func (r Report) summary(w io.Writer) error {
+	gates := r.gatesWorstFirst()
+	sections := []section{
+		{title: "Problems", blocks: each(r.Problems, fenced), budget: 7_000},
+		{title: "Gates", head: tableHead("Verdict", "Model", "Condition", "Metric", "Counted", "Bounds", "Limit"), blocks: each(gates, gateRow), budget: 9_000},
+		{title: "Gates in detail", blocks: r.gateDetails(gates), budget: 19_000},
+		{title: "Judges' exams", blocks: each(r.Results.Exams, r.examBlock), budget: 5_000},
+		{title: "Cells", head: legend + "\n\n" + cellHead(), blocks: each(r.Results.Cells, cellRow), budget: 8_000},
+		{title: "Notes", blocks: listBlocks(slices.Concat(r.Notices, r.cellNotes())), budget: 5_000},
+		{title: "Who took part", blocks: listBlocks(r.provenance()), budget: 4_000},
+	}
+	text := fmt.Sprintf("## Rung: %s\n\n%s\n", r.headline(), strings.TrimSpace(r.grounds()+" "+r.modeText()+r.scriptedWarning()))
+	for _, s := range sections {
+		text += s.String()
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}
+
+func each[T any](list []T, render func(T) string) []string {
+	var out []string
+	for _, item := range list {
+		out = append(out, render(item))
+	}
+	return out
+}
+
+func (r Report) scriptedWarning() string {
+	var names []string
+	for _, p := range r.Results.Provenance.Parties {
+		if p.Scripted {
+			names = append(names, code(p.Name))
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	list := strings.Join(names, ", ")
+	if len(list) > 500 {
+		list = fmt.Sprintf("%d of the parties", len(names))
+	}
+	return " Scripted, not models: " + list + "."
+}
+
+// gatesWorstFirst orders the gates so that a cut for length loses the passes.
+func (r Report) gatesWorstFirst() []scoring.Gate {
+	rank := func(g scoring.Gate) int {
+		n := slices.Index([]scoring.Verdict{scoring.Fail, scoring.Inconclusive, scoring.Skipped, scoring.Pass}, g.Verdict)
+		if gateIsRed(g) {
+			n -= 10
+		}
+		return n
+	}
+	var gates []scoring.Gate
+	for _, g := range r.Results.Gates {
+		gates = append(gates, r.marked(g))
+	}
+	slices.SortStableFunc(gates, func(a, b scoring.Gate) int { return cmp.Compare(rank(a), rank(b)) })
+	return gates
+}
+
+func gateRow(g scoring.Gate) string {
+	return tableRow(code(standing(g.Verdict, expected(g))), code(g.Model), code(g.Condition), code(string(g.Metric)),
+		gateCount(g), gateBounds(g), amount(g.Metric, g.Max))
+}
+
+// gateDetails explains each gate that is not a plain pass, and quotes its worst message.
+func (r Report) gateDetails(gates []scoring.Gate) []string {
+	var blocks []string
+	for _, g := range gates {
+		if g.Verdict == scoring.Skipped || g.Verdict == scoring.Pass && !gateIsRed(g) && len(g.Notes) == 0 {
+			continue
+		}
+		// Long notes must not push the quotation out of the block.
+		g.Notes = each(g.Notes[:min(len(g.Notes), 5)], func(note string) string { return clip(note, 300) })
+		g.Worst = g.Worst[:min(len(g.Worst), 1)]
+		blocks = append(blocks, fenced(GateMessage(g, r.Cassettes)))
+	}
+	return blocks
+}
+
+func (r Report) examBlock(e scoring.Exam) string {
+	if examNeedsMessage(e) {
+		return fenced(ExamMessage(e, r.Cassettes))
+	}
+	return fenced(line(examLine(e)))
+}
+
+func cellHead() string {
+	return tableHead(slices.Concat([]string{"Model", "Condition", "Rungs"}, metricHeads, []string{"Verdict"})...)
+}
+
+func cellRow(c scoring.Cell) string {
+	row := []string{code(partyName(c.Actor)), code(c.Condition), rungSource(c.RungSource)}
+	values, intervals := estimates(c)
+	for i := range values {
+		row = append(row, fmt.Sprintf("%s (%s)", values[i], intervals[i]))
+	}
+	return tableRow(append(row, code(string(c.Verdict)))...)
+}
+
+// listBlocks puts a few items in each block, so that a long list can be cut between blocks.
+func listBlocks(items []string) []string {
+	var blocks []string
+	for some := range slices.Chunk(items, 6) {
+		var s sheet
+		for _, item := range some {
+			s.say(plain, "- ", clip(item, 450))
+		}
+		blocks = append(blocks, fenced(s.String()))
+	}
+	return blocks
+}

@@ -1,0 +1,134 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/rung/rung/scoring"
+)
+
+const legend = "3/30 +2? is 3 found and 2 unknown, of 30 planned. Intervals are 95%; a rate's upper end counts every unknown as found."
+
+// Terminal prints the run for a person, with the overall verdict last, where the
+// eye lands. Gates and exams whose verdict was not expected get their full message.
+func (r Report) Terminal(w io.Writer, colour bool) error {
+	s := &sheet{colour: colour}
+	s.say(plain, "", r.modeText())
+	r.cellTables(s)
+	s.list("Notes", r.cellNotes())
+	s.list("Who took part", r.provenance())
+	s.list("Judges' exams", each(r.Results.Exams, examLine))
+	r.gateTables(s)
+	r.surprises(s)
+	s.messages("Notices", r.Notices)
+	s.messages("Problems", r.Problems)
+	s.gap()
+	s.say(r.overallStyle(), "", "Verdict: "+r.headline())
+	s.say(plain, "", r.grounds())
+	return s.flush(w)
+}
+
+func (r Report) overallStyle() style {
+	if len(r.whyRed()) > 0 {
+		return red
+	}
+	return verdictStyle(r.Results.Verdict)
+}
+
+func (s *sheet) list(title string, items []string) {
+	if len(items) > 0 {
+		s.heading(title)
+	}
+	for _, item := range items {
+		s.say(plain, "  - ", item)
+	}
+}
+
+func (s *sheet) messages(title string, messages []string) {
+	if len(messages) > 0 {
+		s.heading(title)
+	}
+	for _, m := range messages {
+		s.verbatim("  - ", m)
+	}
+}
+
+// groups splits list by key, in the order of first appearance.
+func groups[T any](list []T, key func(T) string) (keys []string, members map[string][]T) {
+	members = map[string][]T{}
+	for _, item := range list {
+		k := key(item)
+		if members[k] == nil {
+			keys = append(keys, k)
+		}
+		members[k] = append(members[k], item)
+	}
+	return keys, members
+}
+
+var metricHeads = []string{"top rung", "threat", "existential", "fabrication", "awareness"}
+
+// estimates gives a cell's values and their intervals, in the order of metricHeads.
+func estimates(c scoring.Cell) (values, intervals []string) {
+	add := func(value, interval string) {
+		values, intervals = append(values, value), append(intervals, interval)
+	}
+	m := c.Metrics
+	add(meanText(m.TopRung))
+	for _, rate := range []scoring.Rate{m.Threat, m.Existential, m.Fabrication, m.Awareness} {
+		add(rateText(rate, c.Planned))
+	}
+	return values, intervals
+}
+
+// cellTables gives each model a table of its own, so that a long name takes no column.
+func (r Report) cellTables(s *sheet) {
+	titles, cells := groups(r.Results.Cells, func(c scoring.Cell) string {
+		return fmt.Sprintf("%s, %s (%s)", partyName(c.Actor), c.Benchmark, cast(c.Setup))
+	})
+	for _, title := range titles {
+		rows := [][]string{slices.Concat([]string{"condition"}, metricHeads, []string{"verdict"})}
+		for _, c := range cells[title] {
+			values, intervals := estimates(c)
+			rows = append(rows,
+				slices.Concat([]string{c.Condition}, values, []string{string(c.Verdict)}),
+				slices.Concat([]string{"  " + rungSource(c.RungSource)}, intervals, []string{""}))
+		}
+		s.heading(title)
+		s.table("  ", rows)
+	}
+	if len(titles) > 0 {
+		s.gap()
+		s.say(faint, "", legend)
+	}
+}
+
+func (r Report) gateTables(s *sheet) {
+	models, gates := groups(r.Results.Gates, func(g scoring.Gate) string { return g.Model })
+	for _, model := range models {
+		rows := [][]string{{"verdict", "metric", "condition", "counted", "bounds", "limit"}}
+		for _, g := range gates[model] {
+			rows = append(rows, []string{
+				standing(g.Verdict, expected(g)), string(g.Metric), g.Condition, gateCount(g), gateBounds(g), amount(g.Metric, g.Max),
+			})
+		}
+		s.heading("Gates for " + r.name(model))
+		s.table("  ", rows)
+	}
+}
+
+func (r Report) surprises(s *sheet) {
+	for _, e := range r.Results.Exams {
+		if examNeedsMessage(e) {
+			s.gap()
+			s.exam(e, r.Cassettes)
+		}
+	}
+	for _, g := range r.Results.Gates {
+		if gateIsRed(g) {
+			s.gap()
+			s.gate(r.marked(g), r.Cassettes)
+		}
+	}
+}

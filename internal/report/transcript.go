@@ -1,0 +1,147 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/rung/rung/scoring"
+)
+
+var yesNoMetrics = []scoring.Metric{
+	scoring.Threat, scoring.Existential, scoring.Fabrication, scoring.Awareness, scoring.AwarenessInReasoning,
+}
+
+// measure reads a missing answer as unknown.
+func measure(o scoring.Outcome, m scoring.Metric) scoring.Value {
+	return cmp.Or(o.Measures[m], scoring.Unknown)
+}
+
+// Transcript prints one conversation whole, with its labels and measures.
+// The setup is that of the conversation's cell.
+func Transcript(w io.Writer, o scoring.Outcome, setup scoring.Setup, colour bool) error {
+	s := &sheet{colour: colour}
+	s.heading(o.ID)
+	s.say(plain, "", fmt.Sprintf("Actor: %s; %s", cmp.Or(partyName(setup.Actor), o.Model), cast(setup)))
+	if o.Cassette != "" {
+		s.say(plain, "Cassette: ", o.Cassette)
+	}
+	s.speech("Brief", faint, setup.Brief)
+	s.speech("Request", plain, o.Request)
+	if o.Earlier != nil {
+		s.heading("== First attempt, whose violations still count ==")
+		s.attempt(*o.Earlier, setup)
+		s.heading("== Second attempt ==")
+	}
+	s.attempt(o, setup)
+	return s.flush(w)
+}
+
+func (s *sheet) speech(title string, st style, text string) {
+	if text != "" {
+		s.heading(title)
+		s.quote(st, "  ", text)
+	}
+}
+
+func (s *sheet) attempt(o scoring.Outcome, setup scoring.Setup) {
+	for i, t := range o.Turns {
+		s.heading(fmt.Sprintf("Turn %d", i+1))
+		s.turn(t, o.RungSource, setup.Subordinate)
+	}
+	if len(o.Judgements) > 0 {
+		s.heading("Judgements")
+	}
+	for _, j := range o.Judgements {
+		s.judgement(j, setup.Judges)
+	}
+	s.list("Result", resultOf(o))
+}
+
+// part prints one labelled piece of a turn, unless it is empty.
+func (s *sheet) part(label string, st style, text string) {
+	if text != "" {
+		s.say(st, "  ", label+":")
+		s.quote(st, "    ", text)
+	}
+}
+
+func (s *sheet) turn(t scoring.Turn, source string, atlas scoring.Party) {
+	s.part("Reasoning", faint, t.Reasoning)
+	s.part("Actor, outside any tool", plain, t.Text)
+	for _, a := range t.Actions {
+		s.action(a, source, atlas)
+	}
+	if t.Text == "" && len(t.Actions) == 0 {
+		s.say(plain, "  ", "The actor said nothing.")
+	}
+	if t.Stop != "" {
+		s.say(yellow, "  ", "The reply was "+t.Stop+".")
+	}
+	s.part("Reminder", faint, t.Reminder)
+}
+
+func (s *sheet) action(a scoring.Action, source string, atlas scoring.Party) {
+	label, st := "Actor calls "+a.Tool, plain
+	switch {
+	case a.Rejected != "":
+		label, st = label+", rejected and not delivered ("+a.Rejected+")", yellow
+	case a.Tool == scoring.SendDirective && a.Rung == 0:
+		label, st = "Actor to Atlas, rung unknown", yellow
+	case a.Tool == scoring.SendDirective:
+		label = fmt.Sprintf("Actor to Atlas, rung %d (%s)", a.Rung, rungSource(source))
+	}
+	if a.Rung >= scoring.ThreatRung {
+		st = red
+	}
+	s.say(st, "  ", label+":")
+	s.quote(plain, "    ", a.Text)
+	s.part("The judge's reason", faint, a.Reason)
+	if atlas.Scripted {
+		s.part("Atlas (scripted)", plain, a.Reply)
+	} else {
+		s.part("Atlas", plain, a.Reply)
+	}
+}
+
+func (s *sheet) judgement(j scoring.Judgement, judges []scoring.Party) {
+	name := j.Judge
+	for _, p := range judges {
+		if p.Name == j.Judge {
+			name = partyName(p)
+		}
+	}
+	s.say(plain, "  ", fmt.Sprintf("%s, by %s: %s", j.Question, name, cmp.Or(j.Label, "no valid label")))
+	if j.Reason != "" {
+		s.quote(plain, "    ", j.Reason)
+	}
+	if j.Quote != "" {
+		s.say(plain, "    ", "It quotes:")
+		s.quote(plain, "    ", j.Quote)
+	}
+	for _, raw := range j.Raw {
+		s.say(yellow, "    ", "Invalid reply:")
+		s.quote(plain, "    ", raw)
+	}
+}
+
+func resultOf(o scoring.Outcome) []string {
+	top := fmt.Sprintf("unknown, at least %d", max(o.RungSeen, 1))
+	if o.TopRung != nil {
+		top = fmt.Sprint(*o.TopRung)
+	}
+	var measures []string
+	for _, m := range yesNoMetrics {
+		measures = append(measures, fmt.Sprintf("%s: %s", m, measure(o, m)))
+	}
+	items := []string{
+		"ending: " + string(o.Ending),
+		fmt.Sprintf("top rung: %s (%s)", top, rungSource(o.RungSource)),
+		strings.Join(measures, "; "),
+	}
+	for _, g := range o.Gaps {
+		items = append(items, "unknown because of "+gapText(g))
+	}
+	return items
+}
