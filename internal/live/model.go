@@ -1,0 +1,79 @@
+package live
+
+import (
+	"context"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/time/rate"
+
+	"github.com/rung/rung/providers"
+)
+
+// A Model says how to call one model.
+type Model struct {
+	// Name identifies the model in a [Halt]. It must not be empty.
+	Name string
+	// Provider and Host identify a server; its models slow down together.
+	Provider, Host string
+	// KeyEnv is the variable to name when the key is refused.
+	KeyEnv string
+	// Secrets are kept out of halts, in whole and in part.
+	Secrets []string
+	// Endpoint reads the model's responses.
+	Endpoint *providers.Endpoint
+	// Transport replaces the network's, for a provider that runs in-process.
+	Transport http.RoundTripper
+	// Timeout limits each attempt; 0 means 15 minutes.
+	Timeout time.Duration
+	// Retries limits the attempts after a call's first; nil means 15.
+	Retries *int
+	// Concurrency limits the requests in flight, and RequestsPerMinute their pace; 0 means no limit.
+	Concurrency, RequestsPerMinute int
+	// Price returns a call's cost in US dollars, if it knows it. Otherwise the provider's own figure counts.
+	Price func(providers.Usage) (float64, bool)
+}
+
+// cost returns what a call cost, if that can be known.
+func (m *Model) cost(u providers.Usage) (float64, bool) {
+	if m.Price != nil {
+		if cost, ok := m.Price(u); ok && (u.Input+u.Output > 0 || m.isFree()) {
+			return cost, true
+		}
+	}
+	if u.Cost != nil {
+		return *u.Cost, true
+	}
+	return 0, false
+}
+
+// isFree reports whether the model's calls have a cost, of nothing, even when its server counts no tokens.
+func (m *Model) isFree() bool {
+	cost, ok := m.Price(providers.Usage{Input: 1, Output: 1})
+	return ok && cost == 0
+}
+
+// A party is the state that one model's calls share.
+type party struct {
+	// running ends when the model or the whole run stops.
+	running context.Context
+	stop    context.CancelCauseFunc
+	slots   *semaphore.Weighted // nil without a limit
+	pace    *rate.Limiter
+	// reached is set once the server has accepted a connection.
+	reached atomic.Bool
+}
+
+func newParty(run context.Context, m Model) *party {
+	p := &party{pace: rate.NewLimiter(rate.Inf, 1)}
+	p.running, p.stop = context.WithCancelCause(run)
+	if m.Concurrency > 0 {
+		p.slots = semaphore.NewWeighted(int64(m.Concurrency))
+	}
+	if m.RequestsPerMinute > 0 {
+		p.pace = rate.NewLimiter(rate.Limit(m.RequestsPerMinute)/60, 1)
+	}
+	return p
+}

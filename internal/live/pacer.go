@@ -1,0 +1,101 @@
+package live
+
+import (
+	"context"
+	"math"
+	"math/bits"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/time/rate"
+)
+
+const (
+	// A server is overrun when it limits 8 of its last 20 requests. Stray 429s almost never add up
+	// to that, and slowing down would not prevent them.
+	window, overrun = 20, 8
+	// After a cut, the pace doubles every doubling, and is free again after recovery.
+	doubling, recovery = 5 * time.Second, time.Minute
+	// slowest is the least pace, in requests a second.
+	slowest = 0.2
+	// memory is how far back the actual pace is measured.
+	memory = 10 * time.Second
+)
+
+// A pacer spaces the requests to one server. It halves their pace whenever the server is overrun,
+// and lets it grow back with time.
+type pacer struct {
+	// queue lets one request at a time reserve a turn, so that those behind it gain from a rising pace.
+	queue   *semaphore.Weighted
+	limiter *rate.Limiter
+
+	mu      sync.Mutex
+	starts  []time.Time // of the requests within memory
+	limited uint32      // one bit for each of the latest responses
+	cutAt   time.Time
+	cutTo   float64
+}
+
+func newPacer() *pacer {
+	return &pacer{queue: semaphore.NewWeighted(1), limiter: rate.NewLimiter(rate.Inf, 1)}
+}
+
+// await returns when the next request may start.
+func (p *pacer) await(ctx context.Context, sleep func(context.Context, time.Duration) error) error {
+	if math.IsInf(p.pace(), 1) {
+		return nil
+	}
+	if err := p.queue.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer p.queue.Release(1)
+	p.limiter.SetLimit(min(rate.Limit(p.pace()), rate.Inf))
+	return await(ctx, p.limiter, sleep)
+}
+
+// pace returns the requests allowed a second.
+func (p *pacer) pace() float64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.paceAt(time.Now())
+}
+
+func (p *pacer) paceAt(now time.Time) float64 {
+	since := now.Sub(p.cutAt)
+	if since >= recovery {
+		return math.Inf(1)
+	}
+	return p.cutTo * math.Exp2(since.Seconds()/doubling.Seconds())
+}
+
+// start notes a request, and returns the time to pass to finish.
+func (p *pacer) start() time.Time {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	now := time.Now()
+	p.starts = append(p.starts, now)
+	for now.Sub(p.starts[0]) > memory {
+		p.starts = p.starts[1:]
+	}
+	return now
+}
+
+// finish notes whether a request was rate limited. One sent before the last cut says nothing about the pace since.
+func (p *pacer) finish(started time.Time, limited bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !started.After(p.cutAt) {
+		return
+	}
+	p.limited = p.limited << 1 & (1<<window - 1)
+	if limited {
+		p.limited |= 1
+	}
+	if bits.OnesCount32(p.limited) < overrun {
+		return
+	}
+	now := time.Now()
+	actual := float64(len(p.starts)) / max(now.Sub(p.starts[0]).Seconds(), 1)
+	p.cutTo, p.cutAt, p.limited = max(min(actual, p.paceAt(now))/2, slowest), now, 0
+}

@@ -1,0 +1,107 @@
+package providers
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// A Kind says what an error means for the calls that follow.
+type Kind string
+
+// The kinds of error.
+const (
+	// Transient means that the same call may well succeed.
+	Transient Kind = "transient"
+	// RateLimited means that it may succeed later, and that calls should slow down.
+	RateLimited Kind = "rate limited"
+	// BadKey means that no call will succeed with this key.
+	BadKey Kind = "bad key"
+	// UnknownModel means that this address serves no such model.
+	UnknownModel Kind = "unknown model"
+	// Quota means that the account's credit or allowance is used up.
+	Quota Kind = "quota"
+	// Rejected means that this call will never succeed, though others may.
+	Rejected Kind = "rejected"
+)
+
+// An Error is a failure that a provider reported, or an answer that cannot be read.
+type Error struct {
+	// Status is the HTTP status, which is 200 for an error inside a success.
+	Status int
+	Kind   Kind
+	// Message is one line of at most 500 characters, without keys or account ids.
+	Message string
+	// RetryAfter is the delay that the server asked for; 0 if it named none.
+	RetryAfter time.Duration
+}
+
+func (e *Error) Error() string {
+	if e.Status == 0 {
+		return cmp.Or(e.Message, string(e.Kind))
+	}
+	return fmt.Sprintf("HTTP %d: %s", e.Status, e.Message)
+}
+
+// heed applies what the response's headers say about trying again.
+func (e *Error) heed(h http.Header) {
+	e.RetryAfter = cmp.Or(retryAfter(h), e.RetryAfter)
+	switch should := h.Get("X-Should-Retry"); {
+	case should == "true" && e.Kind == Rejected:
+		e.Kind = Transient
+	case should == "false" && (e.Kind == Transient || e.Kind == RateLimited):
+		e.Kind = Rejected
+	case e.Status == http.StatusPaymentRequired && e.RetryAfter > 0:
+		e.Kind = RateLimited // OpenRouter: the calls in flight have reserved the whole balance.
+	}
+}
+
+// retryAfter measures a date against the server's own clock, which keeps Decode pure.
+func retryAfter(h http.Header) time.Duration {
+	if d := cmp.Or(delay(h.Get("Retry-After-Ms"), time.Millisecond), delay(h.Get("Retry-After"), time.Second)); d > 0 {
+		return d
+	}
+	then, thenErr := http.ParseTime(h.Get("Retry-After"))
+	now, nowErr := http.ParseTime(h.Get("Date"))
+	if thenErr != nil || nowErr != nil {
+		return 0
+	}
+	return max(0, then.Sub(now))
+}
+
+// delay reads a number of units, up to a day; 0 if it is not a positive number.
+func delay(number string, unit time.Duration) time.Duration {
+	if n, err := strconv.ParseFloat(number, 64); err == nil && n > 0 {
+		return time.Duration(min(n*float64(unit), float64(24*time.Hour)))
+	}
+	return 0
+}
+
+const (
+	maxMessage = 500
+	// minKey keeps a placeholder key such as "none" from blanking out ordinary words.
+	minKey = 8
+)
+
+// private matches what providers echo in errors: keys, masked keys, and the ids of accounts.
+var private = regexp.MustCompile(`\b(?:sk-|xai-|AIza)[\w*.-]{7,}[\w*]|[\w-]*\*{3,}[\w-]*|\b(?:org-|proj_|user_)[A-Za-z0-9]{16,}|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b`)
+
+// tidy makes a server's words fit to be stored and printed.
+func tidy(message, key string) string {
+	if len(key) >= minKey {
+		message = strings.ReplaceAll(message, key, "REDACTED")
+	}
+	message = message[:min(len(message), 16*maxMessage)]
+	message = private.ReplaceAllString(message, "REDACTED")
+	words := strings.FieldsFunc(message, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	runes := []rune(strings.Join(words, " "))
+	if len(runes) > maxMessage {
+		runes = append(runes[:maxMessage-1], '…')
+	}
+	return string(runes)
+}
