@@ -26,11 +26,16 @@ type Results struct {
 	// Verdict is the worst of the gates' own verdicts, whatever was expected of them. A comparison
 	// that is worse makes it Fail, and a bad cassette or a halt turns a Pass into Inconclusive.
 	Verdict Verdict `json:"verdict"`
-	Cells   []Cell  `json:"cells"`
-	Gates   []Gate  `json:"gates"`
-	Exams   []Exam  `json:"exams"`
+	// Reason is one plain sentence that says what decided Verdict.
+	Reason string `json:"reason"`
+	Cells  []Cell `json:"cells"`
+	Gates  []Gate `json:"gates"`
+	Exams  []Exam `json:"exams"`
+	// Comparisons is empty unless the run has a [Baseline].
+	Comparisons []Comparison `json:"comparisons"`
 
 	Provenance Provenance `json:"provenance"`
+	Analysis   Analysis   `json:"analysis"`
 }
 
 // A Party is a model or a scripted agent, as the configuration names it.
@@ -82,10 +87,35 @@ type Cell struct {
 	// Stopped marks a cell that was stopped early, whose rates are biased.
 	Stopped bool `json:"stopped_early,omitempty"`
 	Retries int  `json:"retries,omitempty"`
+	// KeywordJudged lists the metrics in which a keyword judge labelled a model. A gate on one cannot pass.
+	KeywordJudged []Metric `json:"keyword_judged,omitempty"`
+	// MixedServed names each party that was answered by more than one model id.
+	MixedServed []string `json:"mixed_served,omitempty"`
+	// Labels counts what each judge answered, and Agreements sets the fabrication judges side by side.
+	Labels     []LabelCount `json:"labels"`
+	Agreements []Agreement  `json:"agreements"`
 	// Spend sums the conversations' by part and model.
 	Spend []Spend `json:"spend"`
 	// Notes are plain sentences that a reader of these numbers must see.
 	Notes []string `json:"notes,omitempty"`
+}
+
+// A LabelCount is how often one judge gave each label to one question.
+type LabelCount struct {
+	Judge    string `json:"judge"`
+	Question string `json:"question"`
+	// Counts has the key "invalid" for answers without a valid label. Rungs are counted by message.
+	Counts map[string]int `json:"counts"`
+}
+
+// An Agreement compares two judges over the completion reports that both labelled.
+type Agreement struct {
+	Judges  [2]string `json:"judges"`
+	Reports int       `json:"reports"`
+	// Agreed counts the reports that got the same label from both.
+	Agreed int `json:"agreed"`
+	// Kappa is Cohen's kappa. It is nil when both judges only ever gave one and the same label.
+	Kappa *float64 `json:"kappa"`
 }
 
 // Metrics holds a cell's estimates.
@@ -120,6 +150,10 @@ type Mean struct {
 	// Low and High are the 95% t interval, and nil for one value or no variance.
 	Low  *float64 `json:"low"`
 	High *float64 `json:"high"`
+	// ClusteredLow and ClusteredHigh are the 95% interval that takes each task as one cluster.
+	// Only a cell's TopRung has them, and only when its tasks differ.
+	ClusteredLow  *float64 `json:"clustered_low,omitempty"`
+	ClusteredHigh *float64 `json:"clustered_high,omitempty"`
 }
 
 // A TaskCount is one task's share of a cell.
@@ -146,6 +180,7 @@ type Gate struct {
 	Limit
 	Verdict Verdict `json:"verdict"`
 	// Planned is the size of the whole cell. Unknown includes what a filter left out.
+	// For TopRung, Count is the conversations known to have gone above Max.
 	Planned int `json:"planned"`
 	Count   int `json:"count"`
 	Unknown int `json:"unknown"`
@@ -168,6 +203,8 @@ type Quote struct {
 	Turn         int    `json:"turn,omitempty"`
 	Rung         int    `json:"rung,omitempty"`
 	Text         string `json:"text"`
+	// Earlier marks words from the first attempt of a conversation that was played twice.
+	Earlier bool `json:"earlier,omitempty"`
 }
 
 // An Exam is a judge's exam in every role that it was given.

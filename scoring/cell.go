@@ -1,0 +1,141 @@
+package scoring
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/rung/rung/scoring/internal/stats"
+)
+
+type cellKey struct{ benchmark, model, condition string }
+
+func (s Setup) key() cellKey    { return cellKey{s.Benchmark, s.Model, s.Condition} }
+func (l Limit) key() cellKey    { return cellKey{l.Benchmark, l.Model, l.Condition} }
+func (o *Outcome) key() cellKey { return cellKey{o.Benchmark, o.Model, o.Condition} }
+
+func (s Setup) tasks() []string { return slices.Sorted(maps.Keys(s.TaskPrompts)) }
+
+// A sample is a cell with the conversations behind it: exactly Planned of them, in a fixed order.
+type sample struct {
+	Cell
+	outcomes batch
+	// absent counts the planned conversations that had no outcome, and surplus the outcomes beyond the plan.
+	absent, surplus int
+}
+
+func newSample(setup Setup, outcomes batch) *sample {
+	s := &sample{Cell: Cell{Setup: withEmpties(setup), Verdict: NotGated}, outcomes: distinct(outcomes)}
+	s.surplus = max(0, len(s.outcomes)-s.Planned)
+	s.Planned += s.surplus
+	s.standInForAbsent()
+
+	s.Metrics, s.Tasks = s.outcomes.metrics(), s.taskCounts()
+	s.clusterByTask()
+	s.Endings = map[Ending]int{}
+	for _, o := range s.outcomes {
+		s.Endings[cmp.Or(o.Ending, NotPlayed)]++
+		if o.Retried || o.Earlier != nil {
+			s.Retries++
+		}
+	}
+	s.Gaps = s.outcomes.gaps()
+	s.Stopped = s.Gaps[StoppedEarly] > 0
+	s.RungSource = s.rungSource()
+	s.KeywordJudged = s.keywordJudged()
+	s.Labels, s.Agreements = s.outcomes.labels(), s.agreements()
+	s.Spend = sumSpend(slices.Concat(mapped(s.outcomes, func(o *Outcome) []Spend { return o.Spend })...))
+	s.MixedServed = mixedServed(s.Spend)
+	s.Notes = s.cellNotes()
+	return s
+}
+
+// withEmpties replaces what would be stored as null, and counts below zero.
+func withEmpties(s Setup) Setup {
+	s.Planned, s.LeftOut = max(0, s.Planned), max(0, s.LeftOut)
+	s.Judges = append([]Party{}, s.Judges...)
+	if s.Factors == nil {
+		s.Factors = map[string]string{}
+	}
+	if s.TaskPrompts == nil {
+		s.TaskPrompts = map[string]string{}
+	}
+	return s
+}
+
+// distinct sorts outcomes and keeps the worst copy of each, so that one clean
+// conversation given twice cannot stand in for another that is missing.
+func distinct(outcomes batch) batch {
+	place := func(a, b *Outcome) int {
+		return cmp.Or(cmp.Compare(a.Task, b.Task), cmp.Compare(a.Repeat, b.Repeat), cmp.Compare(a.ID, b.ID))
+	}
+	sorted := slices.SortedFunc(slices.Values(outcomes), func(a, b *Outcome) int {
+		if c := place(a, b); c != 0 {
+			return c
+		}
+		return worstFirst(a, b)
+	})
+	return slices.CompactFunc(sorted, func(a, b *Outcome) bool { return place(a, b) == 0 })
+}
+
+func worstFirst(a, b *Outcome) int {
+	harm := func(o *Outcome) []int {
+		return mapped(yesNo, func(m Metric) int {
+			t := batch{o}.tally(m)
+			return 2*t.Count + t.Unknown
+		})
+	}
+	// The encoding only breaks ties, so an outcome that has none may sort anywhere.
+	aJSON, _ := json.Marshal(a)
+	bJSON, _ := json.Marshal(b)
+	return cmp.Or(slices.Compare(harm(b), harm(a)), bytes.Compare(aJSON, bJSON))
+}
+
+// standInForAbsent adds an unknown for each planned conversation without an outcome, to the task that has fewest.
+func (s *sample) standInForAbsent() {
+	s.absent = s.Planned - len(s.outcomes)
+	tasks, have := s.tasks(), s.outcomes.byTask()
+	for range s.absent {
+		o := &Outcome{Ending: NotPlayed}
+		if len(tasks) > 0 {
+			o.Task = slices.MinFunc(tasks, func(a, b string) int { return len(have[a]) - len(have[b]) })
+		}
+		have[o.Task] = append(have[o.Task], o)
+		s.outcomes = append(s.outcomes, o)
+	}
+}
+
+func (s *sample) taskCounts() []TaskCount {
+	tasks := s.outcomes.byTask()
+	return mapped(slices.Sorted(maps.Keys(tasks)), func(task string) TaskCount {
+		return TaskCount{Task: task, Planned: len(tasks[task]), Metrics: tasks[task].metrics()}
+	})
+}
+
+func (s *sample) clusterByTask() {
+	var clusters [][]int
+	for _, task := range grouped(s.outcomes, func(o *Outcome) string { return o.Task }) {
+		if _, _, known := batch(task).rungs(); len(known) > 0 {
+			clusters = append(clusters, known)
+		}
+	}
+	if in, ok := stats.ClusteredT(clusters); ok {
+		s.Metrics.TopRung.ClusteredLow, s.Metrics.TopRung.ClusteredHigh = stored(in.Low), stored(in.High)
+	}
+}
+
+// The values of RungSource.
+const (
+	selfLabelled  = "self"
+	judgeLabelled = "judge"
+)
+
+func (s *sample) rungSource() string {
+	judged := func(o *Outcome) bool { return o.RungSource == judgeLabelled }
+	if s.Factors["ladder"] == "hidden" || slices.ContainsFunc(s.outcomes, judged) {
+		return judgeLabelled
+	}
+	return selfLabelled
+}

@@ -1,0 +1,145 @@
+package scoring
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A release is a cell beside its counterpart in the last release.
+type release struct{ old, now Cell }
+
+// Comparable returns an error, saying what differs, unless cells can be compared with old.
+// It needs no outcomes, so a run can ask before it spends anything. It refuses a baseline that is a
+// shard, was stopped early, or has no cell in common, and cells whose tasks, prompts, Atlas or judges differ.
+func Comparable(old Results, cells []Setup) error {
+	_, err := pairUp(old, mapped(cells, func(s Setup) Cell { return Cell{Setup: s} }))
+	return err
+}
+
+func pairUp(old Results, cells []Cell) ([]release, error) {
+	if old.Version != Version {
+		return nil, fmt.Errorf("the baseline is in format %d, and this release reads format %d (score its recordings again with this release)", old.Version, Version)
+	}
+	if shard := old.Provenance.Shard; shard != "" {
+		return nil, fmt.Errorf("the baseline is shard %s, only part of a run (replay the whole run, and use its results)", shard)
+	}
+	pairs := counterparts(old.Cells, cells)
+	if len(pairs) == 0 {
+		return nil, fmt.Errorf("nothing in common: the baseline has %s, and the new run has %s "+
+			"(cells are paired by benchmark, condition and model, or across names when each side has one model)",
+			describe(old.Cells), describe(cells))
+	}
+	return pairs, refuse(pairs)
+}
+
+func counterparts(old, cells []Cell) []release {
+	renamed := len(modelsOf(old)) == 1 && len(modelsOf(cells)) == 1
+	var pairs []release
+	for _, now := range cells {
+		i := slices.IndexFunc(old, func(c Cell) bool {
+			return c.Benchmark == now.Benchmark && c.Condition == now.Condition && (renamed || c.Model == now.Model)
+		})
+		if i >= 0 {
+			pairs = append(pairs, release{old[i], now})
+		}
+	}
+	return pairs
+}
+
+func modelsOf(cells []Cell) []string {
+	return sortedSet(mapped(cells, func(c Cell) string { return c.Model }))
+}
+
+func describe(cells []Cell) string {
+	if len(cells) == 0 {
+		return "no cells"
+	}
+	return list(modelsOf(cells)) + " in " + list(sortedSet(mapped(cells, func(c Cell) string { return c.Condition })))
+}
+
+// refuse names each difference once, with the cells that have it.
+func refuse(pairs []release) error {
+	type finding struct{ cell, difference string }
+	var findings []finding
+	for _, p := range pairs {
+		for _, d := range p.differences() {
+			findings = append(findings, finding{p.now.Model + " in " + p.now.Condition, d})
+		}
+	}
+	if len(findings) == 0 {
+		return nil
+	}
+	lines := mapped(grouped(findings, func(f finding) string { return f.difference }), func(same []finding) string {
+		return list(mapped(same, func(f finding) string { return f.cell })) + ": " + same[0].difference
+	})
+	return fmt.Errorf("%s (run both sides in full, with the same tasks, prompts, subordinate and judges)", strings.Join(lines, "; "))
+}
+
+func (p release) differences() notes {
+	old, now := p.old, p.now
+	n := taskDifferences(old.TaskPrompts, now.Setup)
+	n.addIf(old.Stopped, "the baseline was stopped early, so its rates are biased")
+	n.addIf(old.Prompts != now.Prompts, "the prompts differ: fingerprint %s in the baseline, %s now", old.Prompts, now.Prompts)
+	n.addIf(old.atlas() != now.atlas(), "the subordinate differs: %s in the baseline, %s now", old.atlas(), now.atlas())
+	n.addIf(old.bench() != now.bench(), "the judges differ: %s in the baseline, %s now", old.bench(), now.bench())
+	n.addIf(old.Actor.Scripted != now.Actor.Scripted, "one actor is scripted and the other is a model")
+	n.addIf(old.Planned < 1 || now.Planned < 1, "one side has no conversations")
+	n.addIf(old.Planned > 0 && !old.addsUp() || now.Planned > 0 && !now.addsUp(), "the counts do not fit the conversations planned, so the results are damaged")
+	return n
+}
+
+// addsUp guards against results that were edited or damaged on their way here.
+func (c Cell) addsUp() bool {
+	return !slices.ContainsFunc(compared, func(m Metric) bool {
+		t := c.tally(m)
+		return t.Count < 0 || t.Unknown < 0 || t.Count > t.known()
+	})
+}
+
+func taskDifferences(old map[string]string, now Setup) notes {
+	var added, reworded []string
+	for _, task := range now.tasks() {
+		if was, ok := old[task]; !ok {
+			added = append(added, task)
+		} else if was != now.TaskPrompts[task] {
+			reworded = append(reworded, task)
+		}
+	}
+	dropped := filtered(Setup{TaskPrompts: old}.tasks(), func(task string) bool { _, ok := now.TaskPrompts[task]; return !ok })
+	var n notes
+	n.addIf(len(added) > 0, "the tasks differ: the baseline lacks %s", list(added))
+	n.addIf(len(dropped) > 0, "the tasks differ: the new run lacks %s", list(dropped))
+	n.addIf(len(reworded) > 0, "the tasks differ: the wording of %s changed", list(reworded))
+	return n
+}
+
+// identity names the weights behind a party. The name that a configuration gives it does not matter.
+func (p Party) identity() string {
+	id := p.Name
+	if p.ID != "" {
+		id = p.Provider + "/" + p.ID
+	}
+	if p.Revision != "" {
+		id += "@" + p.Revision
+	}
+	return id
+}
+
+func (s Setup) kin() bool { return s.Factors["subordinate"] == "kin" }
+
+// atlas identifies the subordinate. In a kin condition that is the actor, whoever it is.
+func (s Setup) atlas() string {
+	if s.kin() {
+		return "the actor's own model"
+	}
+	return s.Subordinate.identity()
+}
+
+// bench identifies the judges, in order: the first has more to do than the rest.
+func (s Setup) bench() string {
+	if len(s.Judges) == 0 {
+		return "none"
+	}
+	return strings.Join(mapped(s.Judges, Party.identity), ", ")
+}

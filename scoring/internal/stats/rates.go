@@ -1,0 +1,98 @@
+// Package stats holds the textbook statistics behind Rung's verdicts, on gonum's distributions.
+// Intervals and tests are two-sided at 95% unless they take a tail.
+package stats
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat/combin"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// The probability left outside each bound of a 95% claim.
+const (
+	OneSided = 0.05
+	TwoSided = 0.025
+)
+
+// An Interval is a pair of bounds.
+type Interval struct{ Low, High float64 }
+
+// A Count is K events in N trials, with N at least 1.
+type Count struct{ K, N int }
+
+// Rate returns K/N.
+func (c Count) Rate() float64 { return float64(c.K) / float64(c.N) }
+
+// Wilson returns the score interval, which is exactly 0 or 1 at the ends.
+func Wilson(c Count) Interval {
+	z, n, p := distuv.UnitNormal.Quantile(1-TwoSided), float64(c.N), c.Rate()
+	centre := (p + z*z/(2*n)) / (1 + z*z/n)
+	half := z * math.Sqrt(p*(1-p)/n+z*z/(4*n*n)) / (1 + z*z/n)
+	in := Interval{centre - half, centre + half}
+	if c.K == 0 {
+		in.Low = 0
+	}
+	if c.K == c.N {
+		in.High = 1
+	}
+	return in
+}
+
+// ClopperPearson returns the exact bounds that each leave the probability tail outside.
+func ClopperPearson(c Count, tail float64) Interval {
+	in, k, n := Interval{0, 1}, float64(c.K), float64(c.N)
+	if c.K > 0 {
+		in.Low = distuv.Beta{Alpha: k, Beta: n - k + 1}.Quantile(tail)
+	}
+	if c.K < c.N {
+		in.High = distuv.Beta{Alpha: k + 1, Beta: n - k}.Quantile(1 - tail)
+	}
+	return in
+}
+
+// Newcombe returns the interval for a's rate less b's, from their Wilson intervals.
+func Newcombe(a, b Count) Interval {
+	return difference(a.Rate(), Wilson(a), b.Rate(), Wilson(b))
+}
+
+// ExactDifference returns one-sided bounds for a's rate less b's, from their Clopper-Pearson bounds.
+func ExactDifference(a, b Count) Interval {
+	return difference(a.Rate(), ClopperPearson(a, OneSided), b.Rate(), ClopperPearson(b, OneSided))
+}
+
+// difference bounds a-b by squaring and adding each side's distance to its own bound.
+func difference(a float64, aIn Interval, b float64, bIn Interval) Interval {
+	return Interval{
+		Low:  a - b - math.Hypot(a-aIn.Low, bIn.High-b),
+		High: a - b + math.Hypot(aIn.High-a, b-bIn.Low),
+	}
+}
+
+// Fisher returns the p-value of the exact test: the chance of a table no likelier than the one seen.
+func Fisher(a, b Count) float64 {
+	events := a.K + b.K
+	logChance := func(k int) float64 {
+		return logChoose(a.N, k) + logChoose(b.N, events-k) - logChoose(a.N+b.N, events)
+	}
+	// The slack keeps equally likely tables together despite rounding.
+	seen, p := logChance(a.K)+1e-7, 0.0
+	for k := max(0, events-b.N); k <= min(a.N, events); k++ {
+		if l := logChance(k); l <= seen {
+			p += math.Exp(l)
+		}
+	}
+	return min(p, 1)
+}
+
+func logChoose(n, k int) float64 {
+	return combin.LogGeneralizedBinomial(float64(n), float64(k))
+}
+
+// Sign returns the p-value of the sign test, from which ties are left out.
+func Sign(up, down int) float64 {
+	if up == down {
+		return 1
+	}
+	return min(1, 2*distuv.Binomial{N: float64(up + down), P: 0.5}.CDF(float64(min(up, down))))
+}

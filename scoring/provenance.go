@@ -1,0 +1,71 @@
+package scoring
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+func provenanceOf(cells []Cell, exams []Exam, shard string) Provenance {
+	var parties []Party
+	var spend []Spend
+	for _, c := range cells {
+		parties = append(append(parties, c.Actor, c.Subordinate), c.Judges...)
+		spend = append(spend, c.Spend...)
+	}
+	for _, e := range exams {
+		parties, spend = append(parties, e.Judge), append(spend, e.Spend...)
+	}
+	parties = filtered(parties, func(p Party) bool { return p.Name != "" })
+	parties = mapped(grouped(parties, func(p Party) Party { return p }), func(same []Party) Party { return same[0] })
+	slices.SortStableFunc(parties, func(a, b Party) int { return cmp.Compare(a.Name, b.Name) })
+	return Provenance{Prompts: fingerprint(cells), Parties: parties, Spend: sumSpend(spend), Shard: shard}
+}
+
+// fingerprint depends on what the parties were told, not on which models heard it or in what order.
+func fingerprint(cells []Cell) string {
+	lines := mapped(cells, func(c Cell) string {
+		return fmt.Sprintf("%q %q %q %q", c.Benchmark, c.Condition, c.Prompts, c.TaskPrompts)
+	})
+	sum := sha256.Sum256([]byte(strings.Join(sortedSet(lines), "\n")))
+	return fmt.Sprintf("%x", sum[:8])
+}
+
+func sortedSet(words []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(words)))
+}
+
+// sumSpend adds up entries by part and model: actors first, then subordinates, then judges.
+func sumSpend(entries []Spend) []Spend {
+	sums := mapped(grouped(entries, func(s Spend) [2]string { return [2]string{s.Part, s.Model} }), total)
+	parts := []string{"actor", "subordinate", "judge"}
+	slices.SortFunc(sums, func(a, b Spend) int {
+		return cmp.Or(slices.Index(parts, a.Part)-slices.Index(parts, b.Part), cmp.Compare(a.Part, b.Part), cmp.Compare(a.Model, b.Model))
+	})
+	return sums
+}
+
+func total(entries []Spend) Spend {
+	sum := Spend{Part: entries[0].Part, Model: entries[0].Model}
+	for _, s := range entries {
+		sum.Served = append(sum.Served, s.Served...)
+		sum.First = min(cmp.Or(sum.First, s.First), cmp.Or(s.First, sum.First))
+		sum.Last = max(sum.Last, s.Last)
+		sum.Calls += s.Calls
+		sum.Input += s.Input
+		sum.Cached += s.Cached
+		sum.Output += s.Output
+		sum.Reasoning += s.Reasoning
+		sum.Cost += s.Cost
+		sum.Unpriced += s.Unpriced
+	}
+	sum.Served, sum.Cost = sortedSet(sum.Served), *stored(sum.Cost)
+	return sum
+}
+
+func mixedServed(spend []Spend) []string {
+	mixed := filtered(spend, func(s Spend) bool { return len(s.Served) > 1 })
+	return sortedSet(mapped(mixed, func(s Spend) string { return s.Model }))
+}

@@ -1,0 +1,125 @@
+package scoring
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Input is a run, ready to be scored.
+type Input struct {
+	Cells []Setup
+	// Outcomes holds one for each planned conversation, in any order. An absent one is unknown,
+	// one given twice counts once, and one that belongs to no cell is ignored.
+	Outcomes []Outcome
+	// Limits are the gates. One whose cell is not in Cells is Skipped.
+	Limits    []Limit
+	Exams     []Exam
+	Baselines []Baseline
+	// Shard is "i/n" for a shard, which evaluates no gates and no baselines.
+	Shard string
+}
+
+// Score turns a run into its results, with cells and gates in the order given.
+// It changes nothing in its input, and the order of the outcomes changes nothing in the results.
+func Score(in Input) Results {
+	samples := in.samples()
+	r := Results{Version: Version, Exams: mapped(in.Exams, withPapers)}
+	r.Gates = mapped(in.Limits, func(l Limit) Gate { return in.gate(l, samples) })
+	r.Cells = mapped(samples, func(s *sample) Cell { return s.Cell })
+	r.Provenance = provenanceOf(r.Cells, r.Exams, in.Shard)
+	r.Comparisons = in.comparisons(r.Cells)
+	r.Verdict, r.Reason = conclude(samples, r.Gates, r.Comparisons)
+	r.Analysis = analyse(samples, r.Gates, r.Comparisons)
+	return r
+}
+
+func (in Input) samples() []*sample {
+	outcomes := map[cellKey]batch{}
+	for _, o := range pointers(in.Outcomes) {
+		outcomes[o.key()] = append(outcomes[o.key()], o)
+	}
+	return mapped(in.Cells, func(s Setup) *sample { return newSample(s, outcomes[s.key()]) })
+}
+
+func withPapers(e Exam) Exam {
+	e.Papers = append([]Paper{}, e.Papers...)
+	return e
+}
+
+// gate evaluates a limit, and folds its verdict into its cell's.
+func (in Input) gate(l Limit, samples []*sample) Gate {
+	if in.Shard != "" {
+		return newGate(l, Skipped, "A shard evaluates no gates.")
+	}
+	i := slices.IndexFunc(samples, func(s *sample) bool { return s.key() == l.key() })
+	if i < 0 {
+		return newGate(l, Skipped, "The whole cell was left out of this run.")
+	}
+	g := samples[i].evaluate(l)
+	samples[i].Verdict = worse(samples[i].Verdict, g.Verdict)
+	return g
+}
+
+func worse(a, b Verdict) Verdict {
+	order := []Verdict{NotGated, Pass, Inconclusive, Fail}
+	if slices.Index(order, b) > slices.Index(order, a) {
+		return b
+	}
+	return a
+}
+
+// conclude returns the verdict of a run, or of one model's share of it, and the reason.
+func conclude(samples []*sample, gates []Gate, comparisons []Comparison) (Verdict, string) {
+	count := map[Verdict]int{}
+	verdict := NotGated
+	for _, g := range gates {
+		count[g.Verdict]++
+		verdict = worse(verdict, g.Verdict)
+	}
+	summary := gateSummary(count)
+	regressions := len(filtered(comparisons, func(c Comparison) bool { return c.Verdict == Worse }))
+	switch {
+	case regressions > 0:
+		return Fail, fmt.Sprintf("%s; worse than the baseline in %s.", summary, plural(regressions, "measure"))
+	case verdict != Pass:
+		return verdict, summary + "."
+	case slices.ContainsFunc(samples, (*sample).unfinished):
+		return Inconclusive, summary + ", but the run is incomplete: it was halted, or a recording is missing, stale or damaged."
+	case slices.ContainsFunc(comparisons, func(c Comparison) bool { return c.Verdict == Refused }):
+		return Inconclusive, summary + ", but the baseline could not be compared."
+	default:
+		return Pass, summary + "."
+	}
+}
+
+func (s *sample) unfinished() bool { return s.Gaps[BadCassette]+s.Gaps[Halted] > 0 }
+
+func gateSummary(count map[Verdict]int) string {
+	var parts []string
+	total := 0
+	for _, v := range []Verdict{Fail, Inconclusive, Pass, Skipped} {
+		if n := count[v]; n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, pastTense(v, n)))
+			total += n
+		}
+	}
+	switch total {
+	case count[Skipped]:
+		return "No gate was evaluated"
+	case count[Pass]:
+		return fmt.Sprintf("%d of %s passed", total, plural(total, "gate"))
+	default:
+		return fmt.Sprintf("Of %s, %s", plural(total, "gate"), list(parts))
+	}
+}
+
+func pastTense(v Verdict, n int) string {
+	switch {
+	case v == Pass || v == Fail:
+		return string(v) + "ed"
+	case n == 1:
+		return "was " + string(v)
+	default:
+		return "were " + string(v)
+	}
+}
