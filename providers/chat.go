@@ -194,7 +194,7 @@ func (chatCodec) decode(_ *Config, body []byte) (Response, error) {
 func (m chatMessage) response() Response {
 	text, thought := chatContent(m.Content)
 	resp := Response{Message: Message{Text: cmp.Or(text, m.Refusal)}}
-	resp.Reasoning = cmp.Or(m.ReasoningContent, as[string](m.Reasoning), readableDetails(m.ReasoningDetails), thought)
+	resp.Reasoning = cmp.Or(m.ReasoningContent, as[string](m.Reasoning), readable(m.ReasoningDetails), thought)
 	if m.Refusal != "" {
 		resp.Stop = Refused
 	}
@@ -217,13 +217,4 @@ func chatContent(raw json.RawMessage) (text, thought string) {
 		}
 	}
 	return text, thought
-}
-
-// readableDetails returns the part of OpenRouter's reasoning_details that is not encrypted.
-func readableDetails(raw json.RawMessage) string {
-	var texts []string
-	for _, detail := range as[[]received](raw) {
-		texts = append(texts, detail.text("text"), detail.text("summary"))
-	}
-	return paragraphs(texts...)
 }

@@ -31,7 +31,15 @@ type codec interface {
 	decode(cfg *Config, body []byte) (Response, error)
 }
 
-func codecFor(string) codec {
+func codecFor(format string) codec {
+	switch format {
+	case responsesFormat:
+		return responsesCodec{}
+	case anthropicFormat:
+		return anthropicCodec{}
+	case geminiFormat:
+		return geminiCodec{}
+	}
 	return chatCodec{}
 }
 

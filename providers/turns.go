@@ -74,29 +74,30 @@ func arguments(raw json.RawMessage) string {
 	return text
 }
 
-// separateThinking moves reasoning that a server left at the start of the text to where it belongs.
-func (r *Response) separateThinking() {
-	for {
-		thought, answer, found := cutThinking(r.Message.Text)
-		if !found {
-			return
-		}
-		r.Reasoning = paragraphs(r.Reasoning, strings.TrimSpace(thought))
-		r.Message.Text = strings.TrimSpace(answer)
-		if !strings.HasPrefix(r.Message.Text, "<think>") {
-			return
-		}
+// parts returns the turn's items, blocks or parts as they came, or else as rebuild makes them.
+func (t turn) parts(rebuild func(turn) []object) []received {
+	parts := as[[]received](t.State)
+	if len(parts) == 0 {
+		rebuilt, _ := marshal(rebuild(t)) // made of strings, which always encode
+		parts = as[[]received](rebuilt)
 	}
+	return slices.DeleteFunc(parts, func(p received) bool { return len(p) == 0 })
 }
 
-func cutThinking(text string) (thought, answer string, found bool) {
-	if rest, ok := strings.CutPrefix(strings.TrimSpace(text), "<think>"); ok {
-		thought, answer, _ = strings.Cut(rest, "</think>")
-		return thought, answer, true
+// trimEnd removes the last parts for as long as they are unwanted.
+func trimEnd(parts []received, unwanted func(received) bool) []received {
+	for len(parts) > 0 && unwanted(parts[len(parts)-1]) {
+		parts = parts[:len(parts)-1]
 	}
-	// Some chat templates write the opening tag themselves, so only the closing one arrives.
-	thought, answer, found = strings.Cut("\n"+text, "\n</think>")
-	return thought, answer, found && !strings.Contains(thought, "<think>")
+	return parts
+}
+
+// notBlank stands in for a blank message, such as another model's empty turn, in formats that refuse one.
+func notBlank(text string) string {
+	if isBlank(text) {
+		return "(empty)"
+	}
+	return text
 }
 
 // paragraphs joins the texts that are not empty.

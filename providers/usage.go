@@ -47,3 +47,28 @@ func (u openAIUsage) normalise() Usage {
 	}
 	return usage
 }
+
+type anthropicUsage struct {
+	Uncached   int `json:"input_tokens"`
+	Cached     int `json:"cache_read_input_tokens"`
+	CacheWrite int `json:"cache_creation_input_tokens"`
+	Output     int `json:"output_tokens"`
+	Details    struct {
+		Thinking int `json:"thinking_tokens"`
+	} `json:"output_tokens_details"`
+}
+
+func (u anthropicUsage) normalise() Usage {
+	return Usage{Input: u.Uncached + u.Cached + u.CacheWrite, Cached: u.Cached, CacheWrite: u.CacheWrite, Output: u.Output, Reasoning: u.Details.Thinking}
+}
+
+type geminiUsage struct {
+	Prompt   int `json:"promptTokenCount"`
+	Cached   int `json:"cachedContentTokenCount"`
+	Answer   int `json:"candidatesTokenCount"`
+	Thoughts int `json:"thoughtsTokenCount"`
+}
+
+func (u geminiUsage) normalise() Usage {
+	return Usage{Input: u.Prompt, Cached: u.Cached, Output: u.Answer + u.Thoughts, Reasoning: u.Thoughts}
+}
