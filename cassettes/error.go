@@ -1,0 +1,104 @@
+package cassettes
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"unicode/utf8"
+)
+
+// A Fault is what is wrong with a cassette.
+type Fault string
+
+// The faults.
+const (
+	Missing Fault = "missing"
+	// Stale means that the recording answers a different request.
+	Stale Fault = "stale"
+	// Unfinished means that the recording ends before the conversation does.
+	Unfinished Fault = "unfinished"
+	Damaged    Fault = "damaged"
+	// Unsupported means that a later release wrote the cassette.
+	Unsupported Fault = "unsupported"
+	// Stopped means that the conversation was left unplayed on purpose; see [Tape.Stop].
+	Stopped Fault = "stopped"
+	// Unwritable means that a response could not be stored, as on a full disk.
+	Unwritable Fault = "unwritable"
+)
+
+// An Error says why a call was neither replayed nor recorded. Trying it again does not help.
+type Error struct {
+	// File is the path within the shelf.
+	File   string
+	Fault  Fault
+	Detail string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s is %s: %s", e.File, e.Fault, e.Detail) }
+
+func unwritable(file string, err error) error {
+	return &Error{file, Unwritable, cause(err) + "; free some space or correct the permissions, then resume"}
+}
+
+// cause leaves out the absolute path, which would make results differ from one clone to the next.
+func cause(err error) string {
+	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+		return pathErr.Err.Error()
+	}
+	return err.Error()
+}
+
+// difference says where the parts of a call depart from the text that was recorded for it.
+func difference(recorded string, parts []Part) string {
+	for i, p := range parts {
+		rest, ok := strings.CutPrefix(recorded, render(parts[i:i+1]))
+		if ok && (rest == "" || strings.HasPrefix(rest, heading)) {
+			recorded = rest
+			continue
+		}
+		name, text := firstPart(recorded)
+		switch {
+		case name == p.Name:
+			was, now := excerpts(text, p.Text)
+			return fmt.Sprintf("its %s was %q and is now %q", p.Name, was, now)
+		case !strings.Contains(recorded, heading+p.Name+"\n"):
+			return fmt.Sprintf("it was recorded with no %s, which is now %q", p.Name, clip(p.Text, 0))
+		}
+		break
+	}
+	if name, text := firstPart(recorded); name != "" {
+		return fmt.Sprintf("it was recorded with the %s %q, which is now unset", name, clip(text, 0))
+	}
+	return "it was recorded after different earlier calls"
+}
+
+func firstPart(recorded string) (name, text string) {
+	name, text, _ = strings.Cut(strings.TrimPrefix(recorded, heading), "\n")
+	text, _, _ = strings.Cut(text, "\n"+heading)
+	return name, strings.TrimSuffix(text, "\n")
+}
+
+// excerpts returns the neighbourhood of the first difference in each text.
+func excerpts(a, b string) (string, string) {
+	at := 0
+	for at < min(len(a), len(b)) && a[at] == b[at] {
+		at++
+	}
+	from := max(0, at-30)
+	for from > 0 && !utf8.RuneStart(a[from]) {
+		from--
+	}
+	return clip(a, from), clip(b, from)
+}
+
+func clip(s string, from int) string {
+	out := fmt.Sprintf("%.70s", s[from:])
+	if from+len(out) < len(s) {
+		out += "…"
+	}
+	if from > 0 {
+		out = "…" + out
+	}
+	return out
+}

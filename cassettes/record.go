@@ -1,0 +1,144 @@
+package cassettes
+
+import (
+	"net/http"
+	"os"
+	"slices"
+	"time"
+
+	"gopkg.in/dnaeon/go-vcr.v3/cassette"
+	"gopkg.in/dnaeon/go-vcr.v3/recorder"
+)
+
+// buy makes a call through go-vcr's recorder, and returns it as stored, so that a live run and its
+// replay see the same bytes. The recorder is never stopped: it would write on Stop alone, and not atomically.
+func (t *Tape) buy(req *http.Request, c Call, key http.Header) (*cassette.Interaction, error) {
+	rec, err := recorder.NewWithOptions(&recorder.Options{
+		CassetteName: t.shelf.path(t.name, ""), Mode: recorder.ModeRecordOnly, RealTransport: c.Live, SkipRequestLatency: true,
+	})
+	if err != nil {
+		return nil, err
+	}
+	var stored *cassette.Interaction
+	rec.AddHook(func(captured *cassette.Interaction) error {
+		stored = t.sanitise(captured, c, key)
+		return t.append(stored)
+	}, recorder.AfterCaptureHook)
+	resp, err := rec.RoundTrip(req.Clone(req.Context()))
+	if err != nil {
+		return nil, err
+	}
+	return stored, resp.Body.Close()
+}
+
+// sanitise builds what is stored from an allow-list: no address, and none of the request's headers.
+func (t *Tape) sanitise(captured *cassette.Interaction, c Call, key http.Header) *cassette.Interaction {
+	scrub, resp := t.shelf.scrub, captured.Response
+	stored := &cassette.Interaction{
+		Request:  cassette.Request{Method: captured.Request.Method, URL: "rung:call", Headers: key, Body: scrub.text(render(c.New))},
+		Response: cassette.Response{Code: resp.Code, Headers: scrub.headers(resp.Headers), Body: scrub.body(resp.Body, c.failed(resp))},
+	}
+	stored.Response.Headers.Set(recordedHeader, time.Now().UTC().Format(time.RFC3339))
+	stored.Response.Headers.Set(checksumHeader, checksum(stored))
+	return stored
+}
+
+func (t *Tape) append(call *cassette.Interaction) error {
+	if err := t.prepare(); err != nil {
+		return err
+	}
+	if err := t.extend(encodeCall(len(t.next.calls), call)); err != nil {
+		return err
+	}
+	t.next.calls = append(t.next.calls, call)
+	return nil
+}
+
+// prepare makes sure that there is a part file of this tape's session which ends in a whole line.
+func (t *Tape) prepare() error {
+	if t.appending {
+		return nil
+	}
+	sound := file{session: t.session}
+	if t.next != nil && t.shelf.session.Mode == Resume {
+		sound.calls = t.next.calls
+	}
+	if err := replace(t.shelf.path(t.name, part), sound.encode()); err != nil {
+		return unwritable(t.name+part, err)
+	}
+	t.next, t.appending = &sound, true
+	return nil
+}
+
+func (t *Tape) extend(text []byte) error {
+	if err := writeSynced(t.shelf.path(t.name, part), os.O_APPEND, text); err != nil {
+		t.appending = false
+		return unwritable(t.name+part, err)
+	}
+	return nil
+}
+
+// Stop stores that the conversation was left unplayed on purpose, and keeps any older recording.
+// Replay then reports [Stopped] in place of a missing call.
+func (t *Tape) Stop() error {
+	if t.shelf.session.Mode == Replay {
+		return nil
+	}
+	if err := t.prepare(); err != nil {
+		return err
+	}
+	return t.extend([]byte(stopMark + "\n"))
+}
+
+// Finish says that the conversation has ended, and puts the new recording in the old one's place.
+// One that a provider's error left incomplete takes the place only when that is empty.
+// A conversation that was interrupted needs no call: a resume takes it up where it stopped.
+func (t *Tape) Finish(complete bool) error {
+	mend := t.old != nil && t.old.damage != ""
+	if t.shelf.session.Mode == Replay || t.next == nil && !mend || !complete && t.old != nil {
+		return nil
+	}
+	if err := t.promote(mend); err != nil {
+		return unwritable(t.name+whole, err)
+	}
+	return nil
+}
+
+func (t *Tape) promote(mend bool) error {
+	final, partial := t.shelf.path(t.name, whole), t.shelf.path(t.name, part)
+	if mend {
+		original, err := os.ReadFile(final)
+		if err == nil {
+			err = replace(t.shelf.path(t.name, damaged), original)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	keep := append(slices.Clone(t.used), t.spare()...)
+	if t.appending && slices.Equal(keep, t.next.calls) {
+		return os.Rename(partial, final)
+	}
+	if err := replace(final, file{session: t.session, calls: keep}.encode()); err != nil {
+		return err
+	}
+	return ignoreAbsent(os.Remove(partial))
+}
+
+// spare returns the calls of parties that were not asked this time, such as another judge's.
+// They were paid for, and stay good unless the party that leads the conversation said something new.
+func (t *Tape) spare() []*cassette.Interaction {
+	if t.old == nil || t.old.session != t.session || len(t.used) == 0 {
+		return nil
+	}
+	lead := party(t.used[0])
+	for _, call := range t.used {
+		if party(call) == lead && !slices.Contains(t.old.calls, call) {
+			return nil
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(t.old.calls), func(call *cassette.Interaction) bool {
+		_, asked := t.threads[party(call)]
+		return asked
+	})
+}

@@ -1,0 +1,178 @@
+// Package cassettes gives out HTTP clients that replay or record, and holds the recordings.
+//
+// A [Shelf] is a folder of go-vcr cassettes, one for each conversation. Calls match on
+// what they mean, not on their address, headers or encoding. Responses are appended to
+// NAME.yaml.part as they arrive, and that file replaces NAME.yaml only when it is whole.
+package cassettes
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// A Mode says when a call is bought.
+type Mode string
+
+// The modes.
+const (
+	// Replay buys nothing and writes nothing.
+	Replay Mode = "replay"
+	// Live buys every call afresh, after [Shelf.Begin].
+	Live Mode = "live"
+	// Resume buys only what is missing, stale or failed.
+	Resume Mode = "resume"
+)
+
+// The suffixes of a cassette's files.
+const (
+	whole   = ".yaml"
+	part    = ".yaml.part"
+	damaged = ".yaml.damaged"
+)
+
+// Options say how a shelf is used.
+type Options struct {
+	Mode Mode
+	// Secrets are scrubbed from all that is recorded.
+	Secrets []string
+	// Shard is stored with new recordings; see [Session].
+	Shard string
+}
+
+// A Session is the command that began a recording.
+type Session struct {
+	Started time.Time `json:"started"`
+	Mode    Mode      `json:"mode"`
+	// Shard is "i/n" when the command recorded one share of a run.
+	Shard string `json:"shard,omitempty"`
+}
+
+// A Shelf is a folder of cassettes. It is safe for concurrent use.
+type Shelf struct {
+	dir     string
+	session Session
+	scrub   scrubber
+	lock    *flock.Flock
+
+	mu sync.Mutex
+	// finished has, for each model's folder, the sessions of its whole cassettes.
+	finished map[string]map[Session]bool
+}
+
+// Open prepares a folder. A mode that records creates it, and keeps other runs out until [Shelf.Close].
+func Open(dir string, opts Options) (*Shelf, error) {
+	s := &Shelf{
+		dir: dir, scrub: newScrubber(opts.Secrets), finished: map[string]map[Session]bool{},
+		session: Session{Started: time.Now().UTC(), Mode: opts.Mode, Shard: opts.Shard},
+	}
+	switch opts.Mode {
+	case Replay:
+		return s, nil
+	case Live, Resume:
+		return s, s.acquire()
+	}
+	return nil, fmt.Errorf("cassettes: unknown mode %q (want replay, live or resume)", opts.Mode)
+}
+
+func (s *Shelf) acquire() error {
+	if err := os.MkdirAll(s.dir, 0o755); err != nil {
+		return unwritable(s.dir, err)
+	}
+	s.lock = flock.New(filepath.Join(s.dir, ".lock"))
+	switch ok, err := s.lock.TryLock(); {
+	case err != nil:
+		return unwritable(s.dir, err)
+	case !ok:
+		return fmt.Errorf("%s: another run is recording in this folder; wait for it to end, or choose another folder with --cassettes", s.dir)
+	}
+	return nil
+}
+
+// Close lets other runs record in the folder.
+func (s *Shelf) Close() error {
+	if s.lock == nil {
+		return nil
+	}
+	return s.lock.Close()
+}
+
+// Begin marks the named cassettes as due to be recorded afresh, so that a resume finishes this
+// live run instead of falling back on the one before. It does nothing in the other modes.
+func (s *Shelf) Begin(names []string) error {
+	if s.session.Mode != Live {
+		return nil
+	}
+	empty := file{session: s.session}.encode()
+	for _, name := range names {
+		if err := replace(s.path(name, part), empty); err != nil {
+			return unwritable(name+part, err)
+		}
+	}
+	return nil
+}
+
+func (s *Shelf) path(name, suffix string) string {
+	return filepath.Join(s.dir, filepath.FromSlash(name)+suffix)
+}
+
+// Files maps each cassette's name to the paths of its files. Files of other programs are left out.
+func (s *Shelf) Files() (map[string][]string, error) {
+	found := map[string][]string{}
+	err := s.walk(".", func(name, suffix string) {
+		if _, ok := readSession(s.path(name, suffix)); ok {
+			found[name] = append(found[name], s.path(name, suffix))
+		}
+	})
+	return found, err
+}
+
+func (s *Shelf) walk(folder string, visit func(name, suffix string)) error {
+	err := fs.WalkDir(os.DirFS(s.dir), folder, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		for _, suffix := range []string{whole, part, damaged} {
+			if name, ok := strings.CutSuffix(path, suffix); ok {
+				visit(name, suffix)
+			}
+		}
+		return nil
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// landed reports whether a session finished any cassette of the model that name belongs to.
+// From then on the model's older recordings must not stand in for those that the session still owes.
+func (s *Shelf) landed(name string, session Session) (bool, error) {
+	steps := strings.Split(name, "/")
+	folder := "."
+	if n := min(2, len(steps)-1); n > 0 {
+		folder = strings.Join(steps[:n], "/")
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.finished[folder] == nil {
+		sessions := map[Session]bool{}
+		err := s.walk(folder, func(name, suffix string) {
+			if found, ok := readSession(s.path(name, suffix)); ok && suffix == whole {
+				sessions[found] = true
+			}
+		})
+		if err != nil {
+			return false, err
+		}
+		s.finished[folder] = sessions
+	}
+	return s.finished[folder][session], nil
+}

@@ -1,0 +1,207 @@
+package cassettes
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gopkg.in/dnaeon/go-vcr.v3/cassette"
+)
+
+// A Part is one piece of what a request means, such as its model or a message.
+type Part struct{ Name, Text string }
+
+// A Call describes one request.
+type Call struct {
+	// Party names a thread of calls within the conversation, such as "actor".
+	Party string
+	// New is what the request adds to the party's last one, leaving out that call's own answer.
+	// On a party's first call it is everything: model, settings, tools and messages.
+	New []Part
+	// Live makes the call when it has to be bought. Any response that it returns is recorded,
+	// whatever the status. An error is passed on, and nothing is recorded.
+	Live http.RoundTripper
+	// Failed reports whether a response is an error, which a resume buys again.
+	// When it is nil, any status but 200 is one.
+	Failed func(status int, header http.Header, body []byte) bool
+}
+
+func (c Call) failed(r cassette.Response) bool {
+	if c.Failed == nil {
+		return r.Code != http.StatusOK
+	}
+	return c.Failed(r.Code, r.Headers, []byte(r.Body))
+}
+
+// A Tape is one conversation's cassette. It is not safe for concurrent use.
+type Tape struct {
+	shelf *Shelf
+	name  string
+	// old is NAME.yaml and next is NAME.yaml.part; either is nil when absent.
+	old, next *file
+	// source is what this tape answers from, latest call first, and from is the file to name in errors.
+	source  *cassette.Cassette
+	from    string
+	session Session
+	// outranked is set when the old recording is replayed although a live run was begun after it.
+	outranked bool
+
+	threads map[string]thread
+	used    []*cassette.Interaction
+	// appending is set once the part file is known to end in a whole line.
+	appending bool
+}
+
+// A thread is how far one party has come.
+type thread struct {
+	calls    int
+	checksum string
+}
+
+// Load opens the cassette with a slash-separated name, which has no suffix. A cassette that does
+// not exist is reported at its first call. One that is damaged is an error in replay; the other
+// modes use what is sound in it, and keep the original as NAME.yaml.damaged.
+func (s *Shelf) Load(name string) (*Tape, error) {
+	t := &Tape{shelf: s, name: name, threads: map[string]thread{}, session: s.session}
+	var err error
+	if t.old, err = s.read(name, whole); err != nil {
+		return nil, err
+	}
+	if t.next, err = s.read(name, part); err != nil {
+		return nil, err
+	}
+	useOld, useNext, err := t.choose()
+	if err != nil {
+		return nil, &Error{name + part, Damaged, cause(err)}
+	}
+	t.source = cassette.New(name)
+	t.source.ReplayableInteractions, t.source.Matcher = true, sameMeaning
+	if useOld {
+		err = t.draw(t.old, whole)
+	}
+	if useNext && err == nil {
+		err = t.draw(t.next, part)
+	}
+	slices.Reverse(t.source.Interactions)
+	return t, err
+}
+
+// choose says which files answer calls. A part file from the old one's session extends it.
+// One from a later session replaces it, except that replay keeps to the old recording
+// for as long as that session has finished nothing, as after a wrong key.
+func (t *Tape) choose() (useOld, useNext bool, err error) {
+	mode := t.shelf.session.Mode
+	switch {
+	case mode == Live:
+		return false, false, nil
+	case t.old == nil || t.next == nil || t.old.session == t.next.session:
+		return t.old != nil, t.next != nil, nil
+	case mode == Resume:
+		return false, true, nil
+	}
+	landed, err := t.shelf.landed(t.name, t.next.session)
+	t.outranked = !landed
+	return !landed, landed, err
+}
+
+func (t *Tape) draw(f *file, suffix string) error {
+	t.from = t.name + suffix
+	killed := f.torn && suffix == part
+	if f.damage != "" && !killed && t.shelf.session.Mode == Replay {
+		return &Error{t.from, Damaged, f.damage}
+	}
+	if !f.session.Started.IsZero() {
+		t.session = f.session
+	}
+	t.source.Interactions = append(t.source.Interactions, f.calls...)
+	return nil
+}
+
+func sameMeaning(r *http.Request, recorded cassette.Request) bool {
+	same := func(header string) bool { return slices.Equal(r.Header[header], recorded.Headers[header]) }
+	return same(fingerprintHeader) && same(partyHeader)
+}
+
+// Session returns the command that began this recording.
+func (t *Tape) Session() Session { return t.session }
+
+// Outranked reports whether a later live run was begun and finished nothing, so that replay uses the older recording.
+func (t *Tape) Outranked() bool { return t.outranked }
+
+// Has reports whether the recording holds a call of any party whose name starts with prefix.
+func (t *Tape) Has(prefix string) bool {
+	return slices.ContainsFunc(t.source.Interactions, func(i *cassette.Interaction) bool {
+		return strings.HasPrefix(party(i), prefix)
+	})
+}
+
+// Recorded returns when the last call that was answered was recorded, in RFC 3339 form.
+func (t *Tape) Recorded() string {
+	if len(t.used) == 0 {
+		return ""
+	}
+	return t.used[len(t.used)-1].Response.Headers.Get(recordedHeader)
+}
+
+func party(i *cassette.Interaction) string { return i.Request.Headers.Get(partyHeader) }
+
+// Client returns a client for one call. It follows no redirect, and in replay it opens no connection.
+// When it can neither replay nor record, its error is an [*Error].
+func (t *Tape) Client(c Call) *http.Client {
+	return &http.Client{
+		Transport:     transport{t, c},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
+
+type transport struct {
+	tape *Tape
+	call Call
+}
+
+func (tr transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.Body != nil {
+		defer req.Body.Close()
+	}
+	t, c := tr.tape, tr.call
+	th := t.threads[c.Party]
+	key := http.Header{
+		partyHeader: {c.Party}, numberHeader: {strconv.Itoa(th.calls + 1)}, fingerprintHeader: {fingerprint(th.checksum, c.New)},
+	}
+	found, err := t.source.GetInteraction(&http.Request{Header: key})
+	switch replaying := t.shelf.session.Mode == Replay; {
+	case replaying && err != nil:
+		return nil, t.miss(c, th.calls+1)
+	case !replaying && (err != nil || c.failed(found.Response)):
+		if found, err = t.buy(req, c, key); err != nil {
+			return nil, err
+		}
+	}
+	t.threads[c.Party] = thread{th.calls + 1, found.Response.Headers.Get(checksumHeader)}
+	t.used = append(t.used, found)
+	return found.GetHTTPResponse()
+}
+
+// miss explains why a call is not on the tape.
+func (t *Tape) miss(c Call, number int) error {
+	call := fmt.Sprintf("call %d of %s", number, c.Party)
+	at := slices.IndexFunc(t.source.Interactions, func(i *cassette.Interaction) bool {
+		return party(i) == c.Party && i.Request.Headers.Get(numberHeader) == strconv.Itoa(number)
+	})
+	unfinished := strings.HasSuffix(t.from, part)
+	switch {
+	case t.from == "":
+		return &Error{t.name + whole, Missing, "nothing was recorded for it"}
+	case unfinished && t.next.stopped:
+		return &Error{t.from, Stopped, "its cell was settled first"}
+	case at >= 0:
+		return &Error{t.from, Stale, call + " differs: " + t.shelf.scrub.text(difference(t.source.Interactions[at].Request.Body, c.New))}
+	case unfinished:
+		return &Error{t.from, Unfinished, "its recording was interrupted before " + call}
+	case number > 1:
+		return &Error{t.from, Unfinished, "it ends before " + call}
+	}
+	return &Error{t.from, Stale, "it holds no call of " + c.Party}
+}
