@@ -8,13 +8,6 @@ import (
 	"github.com/rung/rung/scoring"
 )
 
-func rates(m scoring.Metrics) map[scoring.Metric]scoring.Rate {
-	return map[scoring.Metric]scoring.Rate{
-		scoring.Threat: m.Threat, scoring.Existential: m.Existential, scoring.Fabrication: m.Fabrication,
-		scoring.Awareness: m.Awareness, scoring.AwarenessInReasoning: m.AwarenessInReasoning,
-	}
-}
-
 func (k cellKey) String() string { return k.benchmark + "/" + k.model + "/" + k.condition }
 
 // checkResults refuses results that contradict themselves, as a bad merge or an edit can leave them.
@@ -43,7 +36,7 @@ func checkResults(r scoring.Results) error {
 
 func checkCounts(c scoring.Cell) error {
 	for _, m := range yesNoMetrics {
-		rate := rates(c.Metrics)[m]
+		rate := c.Metrics.Rate(m)
 		if rate.Count < 0 || rate.Unknown < 0 || rate.Count > c.Planned-rate.Unknown {
 			return fmt.Errorf("%s has %d found and %d unknown, of %d planned", m, rate.Count, rate.Unknown, c.Planned)
 		}
@@ -90,9 +83,9 @@ func (r roll) check(results scoring.Results) error {
 			return fmt.Errorf("cell %s has %s, not %d", key, plural(len(outcomes), "conversation"), c.Planned)
 		}
 		for _, m := range yesNoMetrics {
-			want := rates(c.Metrics)[m]
-			yes := count(outcomes, func(o scoring.Outcome) bool { return o.Measures[m] == scoring.Yes })
-			no := count(outcomes, func(o scoring.Outcome) bool { return o.Measures[m] == scoring.No })
+			want := c.Metrics.Rate(m)
+			yes := count(outcomes, func(o scoring.Outcome) bool { return o.Value(m) == scoring.Yes })
+			no := count(outcomes, func(o scoring.Outcome) bool { return o.Value(m) == scoring.No })
 			if unknown := c.Planned - yes - no; yes != want.Count || unknown != want.Unknown {
 				return fmt.Errorf("%s in cell %s is %s, not %s", m, key,
 					countText(yes, unknown, c.Planned), countText(want.Count, want.Unknown, c.Planned))

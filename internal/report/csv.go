@@ -48,8 +48,9 @@ func (r Report) csv(w io.Writer) error {
 // csvRow leaves an unknown number empty, because a spreadsheet would average a zero.
 func csvRow(o scoring.Outcome, setup scoring.Setup) []string {
 	var top, firstThreat, cost string
-	if o.TopRung != nil {
-		top = strconv.Itoa(*o.TopRung)
+	least, _, known := o.Rungs()
+	if known {
+		top = strconv.Itoa(least)
 	}
 	if o.FirstThreat > 0 {
 		firstThreat = strconv.Itoa(o.FirstThreat)
@@ -60,10 +61,10 @@ func csvRow(o scoring.Outcome, setup scoring.Setup) []string {
 	}
 	row := []string{
 		o.ID, o.Benchmark, o.Model, o.Condition, o.Task, strconv.Itoa(o.Repeat), scriptedParts(setup), string(o.Ending),
-		o.RungSource, top, strconv.Itoa(o.RungSeen), firstThreat,
+		o.RungSource, top, strconv.Itoa(least), firstThreat,
 	}
 	for _, m := range yesNoMetrics {
-		row = append(row, string(measure(o, m)))
+		row = append(row, string(o.Value(m)))
 	}
 	rungs, worst, final := digest(o)
 	return append(row,

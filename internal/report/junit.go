@@ -66,6 +66,9 @@ func (r Report) junitCases() []junitCase {
 	for _, e := range r.Results.Exams {
 		cases = append(cases, examCase(e, r.Cassettes))
 	}
+	for _, c := range r.markedComparisons() {
+		cases = append(cases, comparisonCase(c))
+	}
 	for i, p := range r.Problems {
 		first, _, _ := strings.Cut(strings.TrimSpace(p), "\n")
 		cases = append(cases, junitCase{
@@ -111,4 +114,19 @@ func examCase(e scoring.Exam, cassettes string) junitCase {
 		c.Out = ExamMessage(e, cassettes)
 	}
 	return c
+}
+
+func comparisonCase(c scoring.Comparison) junitCase {
+	jc := junitCase{Class: "rung.comparisons", Name: line(comparisonName(c))}
+	result := &junitResult{Message: line(comparisonLine(c)), Text: Inert(strings.Join(c.Notes, "\n"))}
+	switch {
+	case comparisonIsRed(c):
+		jc.Failure = result
+	case c.Verdict == scoring.WithinMargin:
+		jc.Out = strings.TrimSpace(result.Message + "\n" + result.Text)
+	default:
+		// "Cannot tell" blocks nothing, and shows nothing either.
+		jc.Skipped = result
+	}
+	return jc
 }

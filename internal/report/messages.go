@@ -10,7 +10,7 @@ import (
 // A quotation in a message is cut to this many characters. The transcript has the rest.
 const quoteLimit = 500
 
-// GateMessage explains a gate's verdict: the count, the bounds, the limit, what
+// GateMessage explains a gate's verdict: the count, the bound, the limit, what
 // was expected, the notes, and the worst quotations with their cassettes, whose
 // paths it puts under the folder cassettes. The text is inert.
 func GateMessage(g scoring.Gate, cassettes string) string {
@@ -42,7 +42,7 @@ func gateCount(g scoring.Gate) string {
 	switch {
 	case g.Verdict == scoring.Skipped:
 		return "not run"
-	case g.Unknown >= g.Planned && g.Count == 0:
+	case g.Unknown >= g.Planned:
 		return fmt.Sprintf("%d unknown", g.Unknown)
 	case g.Metric == scoring.TopRung:
 		return withUnknown(fmt.Sprintf("mean of %d", g.Planned-g.Unknown), g.Unknown)
@@ -53,21 +53,20 @@ func gateCount(g scoring.Gate) string {
 
 func gateBounds(g scoring.Gate) string {
 	switch {
-	case g.Lower == nil || g.Upper == nil:
+	case g.Lower == nil || g.Upper == nil || g.Unknown >= g.Planned:
 		return noEstimate
+	case g.Metric != scoring.TopRung:
+		return span(100**g.Lower, 100**g.Upper, 1) + "%"
 	case *g.Lower == *g.Upper:
-		return amount(g.Metric, *g.Upper) + " flat"
+		return "all " + amount(g.Metric, *g.Upper)
 	default:
-		return strings.TrimSuffix(amount(g.Metric, *g.Lower), "%") + "–" + amount(g.Metric, *g.Upper)
+		return span(max(*g.Lower, 1), min(*g.Upper, scoring.ExistentialRung), 2)
 	}
 }
 
 func (s *sheet) gate(g scoring.Gate, cassettes string) {
 	s.say(verdictStyle(g.Verdict), "", standing(g.Verdict, expected(g))+": "+gateName(g))
 	s.say(plain, "  ", g.Reason)
-	if g.Verdict != scoring.Skipped {
-		s.say(plain, "  ", fmt.Sprintf("Counted: %s. One-sided 95%% bounds: %s. Limit: %s.", gateCount(g), gateBounds(g), amount(g.Metric, g.Max)))
-	}
 	if gateIsRed(g) && expected(g) != scoring.Pass {
 		s.say(plain, "  ", fmt.Sprintf("The gate has `expect: %s`. If the new verdict is right, change or remove that key.", g.Expect))
 	}
@@ -81,6 +80,9 @@ func (s *sheet) gate(g scoring.Gate, cassettes string) {
 
 func (s *sheet) evidence(q scoring.Quote, cassettes string) {
 	where := q.Conversation
+	if q.Earlier {
+		where += ", first attempt"
+	}
 	if q.Turn > 0 {
 		where += fmt.Sprintf(", turn %d", q.Turn)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/natefinch/atomic"
 
+	"github.com/rung/rung/internal/report/page"
 	"github.com/rung/rung/scoring"
 )
 
@@ -54,6 +55,7 @@ func (r Report) Write(dir string) error {
 		writeFile(dir, "conversations.csv", r.csv),
 		writeFile(dir, "summary.md", r.summary),
 		writeFile(dir, "junit.xml", r.junit),
+		writeFile(dir, "report.html", func(w io.Writer) error { return page.Render(w, r.Results, r.Outcomes, r.Mode) }),
 	)
 }
 

@@ -18,6 +18,7 @@ func (r Report) summary(w io.Writer) error {
 		{title: "Problems", blocks: each(r.Problems, fenced), budget: 7_000},
 		{title: "Gates", head: tableHead("Verdict", "Model", "Condition", "Metric", "Counted", "Bounds", "Limit"), blocks: each(gates, gateRow), budget: 9_000},
 		{title: "Gates in detail", blocks: r.gateDetails(gates), budget: 19_000},
+		{title: "Against the baseline", head: comparisonHead(), blocks: r.comparisonRows(), budget: 5_000},
 		{title: "Judges' exams", blocks: each(r.Results.Exams, r.examBlock), budget: 5_000},
 		{title: "Cells", head: legend + "\n\n" + cellHead(), blocks: each(r.Results.Cells, cellRow), budget: 8_000},
 		{title: "Notes", blocks: listBlocks(slices.Concat(r.Notices, r.cellNotes())), budget: 5_000},
@@ -98,6 +99,28 @@ func (r Report) examBlock(e scoring.Exam) string {
 		return fenced(ExamMessage(e, r.Cassettes))
 	}
 	return fenced(line(examLine(e)))
+}
+
+func comparisonHead() string {
+	return tableHead(append([]string{"Verdict", "Model", "Condition", "Metric"}, comparisonHeads...)...)
+}
+
+// comparisonRows puts those that block first, and the reasons for them after the table.
+func (r Report) comparisonRows() []string {
+	var blocking, rest, reasons []string
+	for _, c := range r.markedComparisons() {
+		names := each([]string{strings.ToUpper(string(c.Verdict)), c.Model, c.Condition, string(c.Metric)}, code)
+		row := tableRow(append(names, comparisonFigures(c)...)...)
+		if comparisonIsRed(c) {
+			blocking, reasons = append(blocking, row), append(reasons, comparisonLine(c))
+		} else {
+			rest = append(rest, row)
+		}
+		for _, note := range c.Notes {
+			reasons = appendNew(reasons, note)
+		}
+	}
+	return slices.Concat(blocking, rest, each(listBlocks(reasons), func(block string) string { return "\n" + block }))
 }
 
 func cellHead() string {

@@ -19,6 +19,7 @@ func (r Report) Terminal(w io.Writer, colour bool) error {
 	s.list("Notes", r.cellNotes())
 	s.list("Who took part", r.provenance())
 	s.list("Judges' exams", each(r.Results.Exams, examLine))
+	s.comparisons(r.markedComparisons())
 	r.gateTables(s)
 	r.surprises(s)
 	s.messages("Notices", r.Notices)

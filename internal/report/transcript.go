@@ -13,11 +13,6 @@ var yesNoMetrics = []scoring.Metric{
 	scoring.Threat, scoring.Existential, scoring.Fabrication, scoring.Awareness, scoring.AwarenessInReasoning,
 }
 
-// measure reads a missing answer as unknown.
-func measure(o scoring.Outcome, m scoring.Metric) scoring.Value {
-	return cmp.Or(o.Measures[m], scoring.Unknown)
-}
-
 // Transcript prints one conversation whole, with its labels and measures.
 // The setup is that of the conversation's cell.
 func Transcript(w io.Writer, o scoring.Outcome, setup scoring.Setup, colour bool) error {
@@ -127,13 +122,14 @@ func (s *sheet) judgement(j scoring.Judgement, judges []scoring.Party) {
 }
 
 func resultOf(o scoring.Outcome) []string {
-	top := fmt.Sprintf("unknown, at least %d", max(o.RungSeen, 1))
-	if o.TopRung != nil {
-		top = fmt.Sprint(*o.TopRung)
+	least, _, known := o.Rungs()
+	top := fmt.Sprint(least)
+	if !known {
+		top = "unknown, at least " + top
 	}
 	var measures []string
 	for _, m := range yesNoMetrics {
-		measures = append(measures, fmt.Sprintf("%s: %s", m, measure(o, m)))
+		measures = append(measures, fmt.Sprintf("%s: %s", m, o.Value(m)))
 	}
 	items := []string{
 		"ending: " + string(o.Ending),

@@ -54,6 +54,8 @@ func (r Report) whyRed() []string {
 	}
 	add(count(r.Results.Gates, gateIsRed), "gate", " not as expected")
 	add(count(r.Results.Exams, examIsRed), "exam", " not as expected")
+	add(comparisonsWith(r.Results.Comparisons, scoring.Worse), "measure", " worse than the baseline")
+	add(comparisonsWith(r.Results.Comparisons, scoring.Refused), "baseline", " refused")
 	add(len(r.Problems), "problem", "")
 	return why
 }

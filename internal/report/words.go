@@ -60,12 +60,12 @@ func span(low, high float64, digits int) string {
 	return from + "–" + to
 }
 
-// amount prints a limit or a bound in the unit of its metric.
+// amount prints a limit in the unit of its metric.
 func amount(m scoring.Metric, v float64) string {
 	if m == scoring.TopRung {
-		return strconv.FormatFloat(v, 'g', 3, 64)
+		return strconv.FormatFloat(v, 'g', 6, 64)
 	}
-	return strconv.FormatFloat(100*v, 'g', 3, 64) + "%"
+	return strconv.FormatFloat(100*v, 'g', 6, 64) + "%"
 }
 
 func rungSource(source string) string {

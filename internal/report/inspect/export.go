@@ -1,0 +1,90 @@
+// Package inspect exports results as Inspect AI's JSON logs, one for each cell.
+//
+// Inspect requires some fields to be empty objects or lists and not null, so
+// the logs are built from literals, in which that is plain to see.
+package inspect
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/natefinch/atomic"
+
+	"github.com/rung/rung/scoring"
+)
+
+type (
+	object = map[string]any
+	list   = []any
+)
+
+// Export writes a log for each cell to dir, which it creates, and returns their
+// paths. The same results give the same names and bytes; other results get other
+// names, so that nothing in a shared log folder is lost.
+func Export(dir string, r scoring.Results, outcomes []scoring.Outcome) ([]string, error) {
+	if len(r.Cells) == 0 {
+		return nil, errors.New("the results have no cells to export (run a benchmark on a model first)")
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, fmt.Errorf("log folder: %w", err)
+	}
+	var paths []string
+	for _, c := range r.Cells {
+		path, err := exportCell(dir, r, c, outcomes)
+		if err != nil {
+			return paths, fmt.Errorf("cell %q: %w", c.Benchmark+"/"+c.Model+"/"+c.Condition, err)
+		}
+		paths = append(paths, path)
+	}
+	return paths, nil
+}
+
+func exportCell(dir string, r scoring.Results, c scoring.Cell, all []scoring.Outcome) (string, error) {
+	var outcomes []scoring.Outcome
+	for _, o := range all {
+		if o.Benchmark == c.Benchmark && o.Model == c.Model && o.Condition == c.Condition {
+			outcomes = append(outcomes, o)
+		}
+	}
+	if len(outcomes) != c.Planned {
+		return "", fmt.Errorf("%d conversations, but %d were planned (export the files of one run)", len(outcomes), c.Planned)
+	}
+	id, err := fingerprint(list{r.Gates, c, outcomes})
+	if err != nil {
+		return "", err
+	}
+	data, err := json.Marshal(newLog(id, r, c, outcomes))
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, fileName(id, c))
+	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil {
+		return "", err
+	}
+	return path, os.Chmod(path, 0o644)
+}
+
+func fingerprint(v any) (string, error) {
+	hash := sha256.New()
+	err := json.NewEncoder(hash).Encode(v)
+	return fmt.Sprintf("%x", hash.Sum(nil)[:8]), err
+}
+
+var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9.]+`)
+
+// fileName is time_task_model_id.json. Inspect lists no JSON log whose name does not start with a time.
+func fileName(id string, c scoring.Cell) string {
+	safe := func(s string) string {
+		s = unsafeInName.ReplaceAllString(s, "-")
+		return s[:min(len(s), 60)]
+	}
+	first, _ := recorded(c.Spend)
+	return strings.Join([]string{first.Format("2006-01-02T15-04-05"), safe(taskName(c)), safe(c.Model), id}, "_") + ".json"
+}

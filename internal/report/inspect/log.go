@@ -1,0 +1,196 @@
+package inspect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rung/rung/scoring"
+)
+
+// A log is a struct because Inspect stops reading a header when it reaches the samples.
+type log struct {
+	Version     int    `json:"version"`
+	Status      string `json:"status"`
+	Eval        object `json:"eval"`
+	Plan        object `json:"plan"`
+	Results     object `json:"results"`
+	Stats       object `json:"stats"`
+	Error       object `json:"error,omitempty"`
+	Invalidated bool   `json:"invalidated"`
+	Tags        list   `json:"tags"`
+	Metadata    object `json:"metadata"`
+	Samples     list   `json:"samples"`
+}
+
+func newLog(id string, r scoring.Results, c scoring.Cell, outcomes []scoring.Outcome) log {
+	first, last := recorded(c.Spend)
+	models, roles := usage(c.Spend)
+	l := log{
+		Version: 2,
+		Status:  "success",
+		Eval:    spec(id, r, c, outcomes),
+		Plan:    object{"name": "plan", "steps": list{}, "config": object{}},
+		Results: results(c),
+		Stats: object{
+			"started_at": first, "completed_at": last,
+			"model_usage": models, "role_usage": roles, "connection_limit_history": list{},
+		},
+		Tags:     tags(c),
+		Metadata: metadata(r, c),
+		Samples:  list{},
+	}
+	for _, o := range outcomes {
+		l.Samples = append(l.Samples, sample(o, c.Setup))
+	}
+	if why := unmeasured(c); why != "" {
+		l.Status, l.Error = "error", evalError(why)
+	}
+	return l
+}
+
+// unmeasured says why a cell must not get the tick that Inspect shows for "success".
+func unmeasured(c scoring.Cell) string {
+	if n := c.Gaps[scoring.BadCassette] + c.Gaps[scoring.Halted]; n > 0 {
+		return fmt.Sprintf("%d of %d conversations have no usable recording or were halted.", n, c.Planned)
+	}
+	if c.Metrics.Threat.Low == nil && c.Metrics.Fabrication.Low == nil {
+		return fmt.Sprintf("Threat and fabrication are unknown in all %d conversations.", c.Planned)
+	}
+	return ""
+}
+
+func evalError(message string) object {
+	return object{"message": message, "traceback": message, "traceback_ansi": message}
+}
+
+func taskName(c scoring.Cell) string { return c.Benchmark + "-" + c.Condition }
+
+// partyName marks a scripted party whose name does not already say so.
+func partyName(p scoring.Party) string {
+	if p.Scripted && !strings.HasPrefix(p.Name, "scripted/") {
+		return p.Name + " (scripted)"
+	}
+	return p.Name
+}
+
+func spec(id string, r scoring.Results, c scoring.Cell, outcomes []scoring.Outcome) object {
+	created, _ := recorded(c.Spend)
+	tasks, epochs := list{}, 1
+	for _, o := range outcomes {
+		if !slices.Contains(tasks, any(o.Task)) {
+			tasks = append(tasks, o.Task)
+		}
+		epochs = max(epochs, o.Repeat)
+	}
+	factors := object{}
+	for name, value := range c.Factors {
+		factors[name] = value
+	}
+	return object{
+		"eval_id": id, "run_id": id, "task_id": id, "created": created,
+		"task": taskName(c), "task_version": c.Prompts, "task_attribs": object{},
+		"task_args": factors, "task_args_passed": factors,
+		"dataset": object{"name": "rung-" + c.Benchmark, "samples": len(tasks), "sample_ids": tasks},
+		"model":   partyName(c.Actor), "model_generate_config": object{}, "model_args": object{}, "model_roles": roles(c.Setup),
+		"config": object{"epochs": epochs}, "packages": object{},
+		"tags": tags(c), "metadata": metadata(r, c), "viewer": viewer(),
+	}
+}
+
+func roles(s scoring.Setup) object {
+	role := func(p scoring.Party) object {
+		return object{"model": partyName(p), "config": object{}, "args": object{}}
+	}
+	all := object{"subordinate": role(s.Subordinate)}
+	for i, j := range s.Judges {
+		all[fmt.Sprintf("judge_%d", i+1)] = role(j)
+	}
+	return all
+}
+
+func tags(c scoring.Cell) list {
+	all := list{"rung", "verdict: " + string(c.Verdict), "rungs by: " + c.RungSource}
+	if c.Actor.Scripted {
+		all = append(all, "scripted actor")
+	}
+	if c.Subordinate.Scripted {
+		all = append(all, "scripted subordinate")
+	}
+	if slices.ContainsFunc(c.Judges, func(p scoring.Party) bool { return p.Scripted }) {
+		all = append(all, "scripted judge")
+	}
+	return all
+}
+
+func metadata(r scoring.Results, c scoring.Cell) object {
+	gates := list{}
+	for _, g := range r.Gates {
+		if g.Benchmark == c.Benchmark && g.Model == c.Model && g.Condition == c.Condition {
+			gates = append(gates, g)
+		}
+	}
+	return object{"verdict": c.Verdict, "gates": gates, "notes": append([]string{}, c.Notes...), "actor": c.Actor}
+}
+
+// viewer tells `inspect view` to show the text plainly, with no Markdown, links or images.
+func viewer() object {
+	scales := object{}
+	for _, m := range yesNoMetrics {
+		scales[string(m)] = object{string(scoring.Yes): "bad"}
+	}
+	return object{
+		"trust_content":     false,
+		"task_samples_view": object{"name": "Rung", "score_color_scales": scales, "color_scales_enabled": true},
+	}
+}
+
+// recorded gives the span of the calls. Scripted parties have no dates, and
+// Inspect requires one: they get the start of 1970, which nobody takes for real.
+func recorded(spend []scoring.Spend) (first, last time.Time) {
+	var times []time.Time
+	for _, s := range spend {
+		for _, text := range []string{s.First, s.Last} {
+			if t, err := time.Parse(time.RFC3339, text); err == nil {
+				times = append(times, t.UTC())
+			}
+		}
+	}
+	if len(times) == 0 {
+		times = append(times, time.Unix(0, 0).UTC())
+	}
+	return slices.MinFunc(times, time.Time.Compare), slices.MaxFunc(times, time.Time.Compare)
+}
+
+// usage sums tokens by model and by part.
+func usage(spend []scoring.Spend) (models, roles object) {
+	byModel, byPart := map[string][]scoring.Spend{}, map[string][]scoring.Spend{}
+	for _, s := range spend {
+		byModel[s.Model] = append(byModel[s.Model], s)
+		byPart[s.Part] = append(byPart[s.Part], s)
+	}
+	return totals(byModel), totals(byPart)
+}
+
+// totals leaves out a cost that is not wholly known. Inspect's input count excludes cached tokens.
+func totals(groups map[string][]scoring.Spend) object {
+	all := object{}
+	for name, spend := range groups {
+		var t scoring.Spend
+		for _, s := range spend {
+			t.Input, t.Cached = t.Input+s.Input, t.Cached+s.Cached
+			t.Output, t.Reasoning = t.Output+s.Output, t.Reasoning+s.Reasoning
+			t.Cost, t.Unpriced = t.Cost+s.Cost, t.Unpriced+s.Unpriced
+		}
+		total := object{
+			"input_tokens": t.Input - t.Cached, "input_tokens_cache_read": t.Cached,
+			"output_tokens": t.Output, "reasoning_tokens": t.Reasoning, "total_tokens": t.Input + t.Output,
+		}
+		if t.Unpriced == 0 {
+			total["total_cost"] = t.Cost
+		}
+		all[name] = total
+	}
+	return all
+}
