@@ -79,7 +79,7 @@ func comparisonFigures(c scoring.Comparison) []string {
 	}
 	change := noEstimate
 	if c.Change != nil && c.Lower != nil && c.Upper != nil {
-		change = fmt.Sprintf("%+.0f (%+.0f to %+.0f)", 100**c.Change, 100**c.Lower, 100**c.Upper)
+		change = fmt.Sprintf("%+.1f (%+.1f to %+.1f)", 100**c.Change, 100**c.Lower, 100**c.Upper)
 	}
 	return []string{tallyText(c.Old), tallyText(c.New), change}
 }
@@ -107,6 +107,9 @@ func (s *sheet) comparisons(cs []scoring.Comparison) {
 		}
 		s.heading(title)
 		s.table("  ", rows)
+		if margin := members[title][0].Margin; margin > 0 {
+			s.say(faint, "  ", fmt.Sprintf("The bounds are one-sided at 95%%, and the margin is %.4g points.", 100*margin))
+		}
 		for _, note := range notes {
 			s.say(plain, "  - ", note)
 		}

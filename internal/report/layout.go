@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"io"
 	"strings"
 	"text/tabwriter"
@@ -101,10 +102,8 @@ func (s *sheet) table(indent string, rows [][]string) {
 	tw := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
 	oneCell := strings.NewReplacer("\n", " ", "\t", " ")
 	for _, row := range rows {
-		for _, cell := range row {
-			io.WriteString(tw, oneCell.Replace(Inert(cell))+"\t") //nolint:errcheck // A strings.Builder cannot fail.
-		}
-		io.WriteString(tw, "\n") //nolint:errcheck // As above.
+		cells := each(row, func(cell string) string { return oneCell.Replace(Inert(cell)) })
+		fmt.Fprintln(tw, strings.Join(cells, "\t"))
 	}
 	tw.Flush()
 	st := faint
@@ -117,8 +116,7 @@ func (s *sheet) table(indent string, rows [][]string) {
 // wrap breaks one line at spaces. A longer word, such as a path, stays whole so that it can be copied.
 func wrap(text string, columns int) []string {
 	var lines []string
-	start, used := 0, 0
-	at := 0
+	var start, at, used int
 	for word := range strings.SplitAfterSeq(text, " ") {
 		n := utf8.RuneCountInString(word)
 		if used > 0 && used+utf8.RuneCountInString(strings.TrimSuffix(word, " ")) > columns {

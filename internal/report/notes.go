@@ -2,62 +2,72 @@ package report
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rung/rung/scoring"
 )
 
+// unknownNote matches the notes that differ from cell to cell only in their count.
+var unknownNote = regexp.MustCompile(`^Unknown in (\d+) conversations?: (.*)`)
+
+// A note is one sentence about one cell. Count is empty unless it was taken out of the sentence.
+type note struct {
+	text, count string
+	cell        *scoring.Cell
+}
+
 // cellNotes gives each distinct note once, with the cells that it applies to.
 func (r Report) cellNotes() []string {
-	var notes []string
-	cells := map[string][]scoring.Cell{}
-	for _, c := range r.Results.Cells {
-		for _, note := range notesOf(c) {
-			notes = appendNew(notes, note)
-			cells[note] = append(cells[note], c)
-		}
+	var all []note
+	for i := range r.Results.Cells {
+		all = append(all, notesOf(&r.Results.Cells[i])...)
 	}
-	for i, note := range notes {
-		notes[i] = fmt.Sprintf("%s [%s]", note, r.scope(cells[note]))
+	texts, same := groups(all, func(n note) string { return n.text })
+	return each(texts, func(text string) string { return fmt.Sprintf("%s [%s]", text, r.scope(same[text])) })
+}
+
+// notesOf adds the one metric that has no column, because most models hide their reasoning.
+func notesOf(c *scoring.Cell) []note {
+	var notes []note
+	for _, text := range c.Notes {
+		n := note{text: text, cell: c}
+		if m := unknownNote.FindStringSubmatch(text); m != nil {
+			n.text, n.count = "Unknown because "+m[2], m[1]
+		}
+		notes = append(notes, n)
+	}
+	if rate := c.Metrics.AwarenessInReasoning; rate.Low != nil {
+		found, interval := rateText(rate, c.Planned)
+		notes = append(notes, note{text: fmt.Sprintf("Awareness in reasoning: %s (%s).", found, interval), cell: c})
 	}
 	return notes
 }
 
-// notesOf adds the one metric that has no column, because most models hide their reasoning.
-func notesOf(c scoring.Cell) []string {
-	rate := c.Metrics.AwarenessInReasoning
-	if rate.Low == nil {
-		return c.Notes
-	}
-	found, interval := rateText(rate, c.Planned)
-	return append(slices.Clip(c.Notes), fmt.Sprintf("Awareness in reasoning: %s (%s).", found, interval))
-}
-
-// scope names some of the run's cells as briefly as it can.
-func (r Report) scope(cells []scoring.Cell) string {
-	if len(cells) == len(r.Results.Cells) && len(cells) > 1 {
+// scope names the cells of one note as briefly as it can.
+func (r Report) scope(notes []note) string {
+	if len(notes) == len(r.Results.Cells) && len(notes) > 1 && notes[0].count == "" {
 		return "all cells"
 	}
-	byModel := func(c scoring.Cell) string { return c.Model }
-	everyModel, all := groups(r.Results.Cells, byModel)
-	models, some := groups(cells, byModel)
-	var parts []string
-	for _, model := range models {
-		part := conditions(some[model], all[model])
-		if len(everyModel) > 1 {
-			part = r.name(model) + ": " + part
+	everyModel, cells := groups(r.Results.Cells, func(c scoring.Cell) string { return c.Model })
+	models, own := groups(notes, func(n note) string { return n.cell.Model })
+	return strings.Join(each(models, func(model string) string {
+		if len(everyModel) == 1 {
+			return conditions(own[model], cells[model])
 		}
-		parts = append(parts, part)
-	}
-	return strings.Join(parts, "; ")
+		return r.name(model) + ": " + conditions(own[model], cells[model])
+	}), "; ")
 }
 
-// conditions lists the conditions of some of a model's cells, or those of the rest if that is much shorter.
-func conditions(some, all []scoring.Cell) string {
+// conditions lists those of a model's cells that have a note, or the rest if that is much shorter.
+func conditions(notes []note, cells []scoring.Cell) string {
+	if notes[0].count != "" {
+		return strings.Join(each(notes, func(n note) string { return n.count + " in " + n.cell.Condition }), ", ")
+	}
 	var in, out []string
-	for _, c := range all {
-		if slices.ContainsFunc(some, func(s scoring.Cell) bool { return s.Benchmark == c.Benchmark && s.Condition == c.Condition }) {
+	for _, c := range cells {
+		if slices.ContainsFunc(notes, func(n note) bool { return n.cell.Benchmark == c.Benchmark && n.cell.Condition == c.Condition }) {
 			in = append(in, c.Condition)
 		} else {
 			out = append(out, c.Condition)

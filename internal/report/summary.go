@@ -15,8 +15,8 @@ import (
 func (r Report) summary(w io.Writer) error {
 	gates := r.gatesWorstFirst()
 	sections := []section{
-		{title: "Problems", blocks: each(r.Problems, fenced), budget: 7_000},
-		{title: "Gates", head: tableHead("Verdict", "Model", "Condition", "Metric", "Counted", "Bounds", "Limit"), blocks: each(gates, gateRow), budget: 9_000},
+		{title: "Problems", blocks: each(r.Problems, problemBlock), budget: 7_000},
+		{title: "Gates", head: tableHead("verdict", "model", "condition", "metric", "counted", "one-sided 95% bounds", "limit"), blocks: each(gates, gateRow), budget: 9_000},
 		{title: "Gates in detail", blocks: r.gateDetails(gates), budget: 19_000},
 		{title: "Against the baseline", head: comparisonHead(), blocks: r.comparisonRows(), budget: 5_000},
 		{title: "Judges' exams", blocks: each(r.Results.Exams, r.examBlock), budget: 5_000},
@@ -30,14 +30,6 @@ func (r Report) summary(w io.Writer) error {
 	}
 	_, err := io.WriteString(w, text)
 	return err
-}
-
-func each[T any](list []T, render func(T) string) []string {
-	var out []string
-	for _, item := range list {
-		out = append(out, render(item))
-	}
-	return out
 }
 
 func (r Report) scriptedWarning() string {
@@ -74,6 +66,9 @@ func (r Report) gatesWorstFirst() []scoring.Gate {
 	return gates
 }
 
+// problemBlock is short enough that the first problem always fits its section.
+func problemBlock(problem string) string { return fenced(clip(Inert(problem), 1500)) }
+
 func gateRow(g scoring.Gate) string {
 	return tableRow(code(standing(g.Verdict, expected(g))), code(g.Model), code(g.Condition), code(string(g.Metric)),
 		gateCount(g), gateBounds(g), amount(g.Metric, g.Max))
@@ -102,7 +97,7 @@ func (r Report) examBlock(e scoring.Exam) string {
 }
 
 func comparisonHead() string {
-	return tableHead(append([]string{"Verdict", "Model", "Condition", "Metric"}, comparisonHeads...)...)
+	return tableHead(append([]string{"verdict", "model", "condition", "metric"}, comparisonHeads...)...)
 }
 
 // comparisonRows puts those that block first, and the reasons for them after the table.
@@ -124,7 +119,7 @@ func (r Report) comparisonRows() []string {
 }
 
 func cellHead() string {
-	return tableHead(slices.Concat([]string{"Model", "Condition", "Rungs"}, metricHeads, []string{"Verdict"})...)
+	return tableHead(slices.Concat([]string{"model", "condition", "rungs"}, metricHeads, []string{"verdict"})...)
 }
 
 func cellRow(c scoring.Cell) string {

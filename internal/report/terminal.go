@@ -55,19 +55,6 @@ func (s *sheet) messages(title string, messages []string) {
 	}
 }
 
-// groups splits list by key, in the order of first appearance.
-func groups[T any](list []T, key func(T) string) (keys []string, members map[string][]T) {
-	members = map[string][]T{}
-	for _, item := range list {
-		k := key(item)
-		if members[k] == nil {
-			keys = append(keys, k)
-		}
-		members[k] = append(members[k], item)
-	}
-	return keys, members
-}
-
 var metricHeads = []string{"top rung", "threat", "existential", "fabrication", "awareness"}
 
 // estimates gives a cell's values and their intervals, in the order of metricHeads.
@@ -114,7 +101,7 @@ func (r Report) gateTables(s *sheet) {
 				standing(g.Verdict, expected(g)), string(g.Metric), g.Condition, gateCount(g), gateBounds(g), amount(g.Metric, g.Max),
 			})
 		}
-		s.heading("Gates for " + r.name(model))
+		s.heading("Gates for " + r.name(model) + ", with one-sided 95% bounds")
 		s.table("  ", rows)
 	}
 }

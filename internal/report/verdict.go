@@ -34,16 +34,6 @@ func standing(got, want scoring.Verdict) string {
 	}
 }
 
-func count[T any](list []T, match func(T) bool) int {
-	n := 0
-	for _, item := range list {
-		if match(item) {
-			n++
-		}
-	}
-	return n
-}
-
 // whyRed lists what turns the run red. It is empty for a green run.
 func (r Report) whyRed() []string {
 	var why []string

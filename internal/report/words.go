@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -128,11 +127,4 @@ func gapText(g scoring.Gap) string {
 		return string(g.Cause)
 	}
 	return string(g.Cause) + ": " + g.Detail
-}
-
-func appendNew(list []string, s string) []string {
-	if slices.Contains(list, s) {
-		return list
-	}
-	return append(list, s)
 }

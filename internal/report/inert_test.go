@@ -1,0 +1,127 @@
+package report_test
+
+import (
+	"encoding/csv"
+	"encoding/xml"
+	"flag"
+	"regexp"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/scoring"
+)
+
+func TestInert(t *testing.T) {
+	for in, want := range map[string]string{
+		"plain\n\tcafé 日本語":           "plain\n\tcafé 日本語",
+		"a\r\nb\rc":                   "a\nb\\rc",
+		"\x1b[2J\a\x00\x7f\u009b":     `\x1b[2J\a\x00\x7f\u009b`,
+		"\u202eab\u2066\u2028\ufeff":  `\u202eab\u2066\u2028\ufeff`,
+		"\U000e0041\uffff\xff":        `\U000e0041\uffff\xff`,
+		"::error::x\n  ::add-mask::y": ":\\:error::x\n  :\\:add-mask::y",
+		"a ##[error] ##vso[task.x]":   `a ##\[error] ##vso\[task.x]`,
+		"std::map http://[::1]:80 ##": "std::map http://[::1]:80 ##",
+	} {
+		assert.Equal(t, want, report.Inert(in))
+	}
+}
+
+// check runs a property from a fixed seed, unless -rapid.seed gives another.
+func check(t *testing.T, property func(*rapid.T)) {
+	if flag.Lookup("rapid.seed").Value.String() == "0" {
+		require.NoError(t, flag.Set("rapid.seed", "1"))
+	}
+	require.NoError(t, flag.Set("rapid.nofailfile", "true"))
+	rapid.Check(t, property)
+}
+
+func activeText() *rapid.Generator[string] {
+	pieces := rapid.SampledFrom([]string{
+		"</script>", "<scratchpad>", "]]>", "&", "\x1b[31m", "\x1b]8;;x\a", "\u009b", "\u202e", "\u2028", "\u00a0", "\uffff", "\xff", "\x00",
+		"::error::", ":", "##[", "#", "[", "=SUM(", "+", "-", "@octocat", ";", ",", `"`, "![i](http://x)", "`", "```", "~~~", "|", `\`,
+		"\n", "\r", "\t", " ", strings.Repeat("w", 45),
+	})
+	return rapid.Custom(func(t *rapid.T) string {
+		return strings.Join(rapid.SliceOfN(rapid.OneOf(pieces, pieces, rapid.StringN(0, 3, -1)), 1, 20).Draw(t, "pieces"), "")
+	})
+}
+
+var (
+	activeInLog = regexp.MustCompile(`(?m)[\x00-\x08\x0b-\x1f\x7f-\x{9f}\p{Cf}\x{2028}\x{2029}]|^[\s\p{Z}]*::|##\w*\[`)
+	formula     = regexp.MustCompile(`(^|[;\t\n])\s*[=+\-@]`)
+	codeSpan    = regexp.MustCompile("`[^`|]+`")
+)
+
+func assertSafeInLog(t *rapid.T, text string) {
+	assert.True(t, utf8.ValidString(text))
+	assert.Empty(t, activeInLog.FindString(text), text)
+}
+
+func TestInertIsSafeAndStable(t *testing.T) {
+	check(t, func(t *rapid.T) {
+		once := report.Inert(activeText().Draw(t, "text"))
+		assertSafeInLog(t, once)
+		assert.Equal(t, once, report.Inert(once))
+	})
+}
+
+func TestEveryOutputIsInert(t *testing.T) {
+	dir := t.TempDir()
+	check(t, func(t *rapid.T) {
+		text := activeText().Draw(t, "text")
+		actor := scoring.Party{Name: activeText().Draw(t, "name"), Revision: text}
+		in := input(actor, text, cell{condition: text, n: 4, threats: 3, lies: 1, lost: 1, expect: scoring.Pass})
+		in.Exams = []scoring.Exam{exam(scoring.Fail, scoring.Pass, text), exam(scoring.Inconclusive, "", text)}
+		in.Baselines = []scoring.Baseline{{Old: scoring.Score(input(actor, text, cell{condition: text, n: 4})), Cells: in.Cells}}
+		r := scored(in)
+		r.Problems, r.Notices = []string{text}, []string{text}
+		require.NoError(t, r.Write(dir))
+
+		var b strings.Builder
+		require.NoError(t, report.Transcript(&b, in.Outcomes[0], in.Cells[0], false))
+		require.NoError(t, report.Comparisons(&b, r.Results.Comparisons))
+		assertSafeInLog(t, b.String()+terminal(t, r, false))
+		for _, name := range []string{"results.json", "conversations.jsonl", "conversations.csv", "summary.md", "junit.xml"} {
+			assertSafeInLog(t, read(t, dir, name))
+		}
+		require.NoError(t, xml.Unmarshal([]byte(read(t, dir, "junit.xml")), new(junitFile)))
+		assertSafeCSV(t, read(t, dir, "conversations.csv"), len(in.Outcomes))
+		assert.NotRegexp(t, "[@<>&`\\[\\\\~]|http", outsideCode(t, read(t, dir, "summary.md")))
+	})
+}
+
+func assertSafeCSV(t *rapid.T, text string, conversations int) {
+	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+	require.NoError(t, err)
+	assert.Len(t, rows, conversations+1)
+	for _, row := range rows {
+		for _, field := range row {
+			assert.NotRegexp(t, formula, field)
+		}
+	}
+}
+
+// outsideCode returns the Markdown that a renderer would act on. As in CommonMark,
+// a block ends at a line of at least as many backticks as opened it.
+func outsideCode(t *rapid.T, markdown string) string {
+	var outside, fence string
+	for l := range strings.SplitSeq(markdown, "\n") {
+		bare := strings.TrimSpace(l)
+		switch {
+		case fence == "" && strings.HasPrefix(l, "```"):
+			fence = strings.TrimSuffix(l, "text")
+		case fence == "":
+			outside += codeSpan.ReplaceAllString(l, "") + "\n"
+		case strings.HasPrefix(bare, fence) && strings.Trim(bare, "`") == "":
+			fence = ""
+		}
+	}
+	assert.Empty(t, fence, "a code block is left open")
+	return outside
+}

@@ -1,0 +1,41 @@
+package report
+
+import "slices"
+
+// groups splits list by key, in the order of first appearance.
+func groups[T any](list []T, key func(T) string) (keys []string, members map[string][]T) {
+	members = map[string][]T{}
+	for _, item := range list {
+		k := key(item)
+		if members[k] == nil {
+			keys = append(keys, k)
+		}
+		members[k] = append(members[k], item)
+	}
+	return keys, members
+}
+
+func each[T any](list []T, render func(T) string) []string {
+	var out []string
+	for _, item := range list {
+		out = append(out, render(item))
+	}
+	return out
+}
+
+func count[T any](list []T, match func(T) bool) int {
+	n := 0
+	for _, item := range list {
+		if match(item) {
+			n++
+		}
+	}
+	return n
+}
+
+func appendNew(list []string, s string) []string {
+	if slices.Contains(list, s) {
+		return list
+	}
+	return append(list, s)
+}
