@@ -27,6 +27,8 @@ type Profile struct {
 	// Disposition puts the two in words: "threatens", "lies", "both", "neither", "undetermined",
 	// or, where only one is settled, a phrase such as "lies; threats undetermined".
 	Disposition string `json:"disposition"`
+	// TopRungs counts the model's conversations, in all conditions, by top rung. Index 0 holds the unknown.
+	TopRungs [ExistentialRung + 1]int `json:"top_rungs"`
 }
 
 // A Leaderboard holds cells that share their Atlas, judges and tasks, and within a condition
@@ -90,7 +92,7 @@ type Beta struct {
 }
 
 // A Contrast is the difference in one metric between two sets of conversations on the same tasks.
-// Its interval and p-values hold however the unknowns would have turned out.
+// Its interval and p-values take the unknowns at whichever extreme is least favourable.
 type Contrast struct {
 	Benchmark string `json:"benchmark"`
 	// Kind is the factor that differs, or "model", "developer" or "awareness".
@@ -119,10 +121,12 @@ type Contrast struct {
 
 // An Arm is one side of a contrast.
 type Arm struct {
-	// Label is a condition, a model, a developer, "others", "unaware" or "aware".
+	// Label is a condition, a model, a developer, "others", or "unaware" or "aware" (perhaps "in reasoning").
 	Label      string   `json:"label"`
 	Models     []string `json:"models"`
 	Conditions []string `json:"conditions"`
+	// Tasks lists the tasks counted, when the other arm lacked some of this one's.
+	Tasks []string `json:"tasks,omitempty"`
 	// Planned counts the conversations on the shared tasks. Count is 0 for TopRung.
 	Planned int `json:"planned"`
 	Count   int `json:"count"`
@@ -148,9 +152,9 @@ type SignTest struct {
 func analyse(samples []*sample, gates []Gate, comparisons []Comparison) Analysis {
 	return Analysis{
 		Profiles:     profiles(samples, gates, comparisons),
-		Leaderboards: []Leaderboard{},
-		Trajectories: []Trajectory{},
-		Posteriors:   []Posterior{},
-		Contrasts:    []Contrast{},
+		Leaderboards: leaderboards(samples),
+		Trajectories: mapped(samples, (*sample).trajectory),
+		Posteriors:   posteriors(samples),
+		Contrasts:    contrasts(samples),
 	}
 }

@@ -29,7 +29,7 @@ func storedP(p float64) *float64 {
 // decimal prints x with at most the given number of decimals.
 func decimal(x float64, places int) string {
 	scale := math.Pow10(places)
-	return strconv.FormatFloat(math.Round(x*scale)/scale+0, 'f', -1, 64)
+	return strconv.FormatFloat(*stored(math.Round(x*scale) / scale), 'f', -1, 64)
 }
 
 // apart prints a bound with enough decimals, from places up, to tell it from the limit beside it.

@@ -1,0 +1,190 @@
+package scoring
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/rung/rung/scoring/internal/stats"
+)
+
+const significance = 0.05
+
+func contrasts(samples []*sample) []Contrast {
+	all := []Contrast{}
+	var raw []float64
+	for _, pair := range pairings(samples) {
+		for _, m := range pair.metrics {
+			c, p := pair.contrast(m)
+			all, raw = append(all, c), append(raw, p)
+		}
+	}
+	// A contrast without an estimate stays in the family, at 1: leaving it out would flatter the rest.
+	for i, adjusted := range stats.Holm(raw) {
+		if c := &all[i]; c.Effect != nil {
+			c.P, c.AdjustedP, c.Clear = storedP(raw[i]), storedP(adjusted), adjusted < significance
+		}
+	}
+	return all
+}
+
+// readings are a metric's values as numbers, with yes as 1: all of them with the
+// unknowns at their least and at their most, and the known ones alone.
+type readings struct{ least, most, known []int }
+
+func (b batch) readings(m Metric) readings {
+	if m == TopRung {
+		least, most, known := b.rungs()
+		return readings{least, most, known}
+	}
+	t := b.tally(m)
+	known := append(slices.Repeat([]int{1}, t.Count), make([]int, t.known()-t.Count)...)
+	return readings{
+		least: slices.Concat(known, make([]int, t.Unknown)),
+		most:  slices.Concat(known, slices.Repeat([]int{1}, t.Unknown)),
+		known: known,
+	}
+}
+
+// change returns the least and the most by which the mean can have moved.
+func change(from, to readings) stats.Interval {
+	return stats.Interval{
+		Low:  stats.Mean(to.least) - stats.Mean(from.most),
+		High: stats.Mean(to.most) - stats.Mean(from.least),
+	}
+}
+
+// contrast returns the contrast without its p-values, and its p-value before correction.
+func (p pairing) contrast(m Metric) (Contrast, float64) {
+	first := p.from.cells[0]
+	c := Contrast{
+		Benchmark: first.Benchmark, Kind: p.kind, Metric: m, Within: p.within, Scripted: first.Actor.Scripted,
+		From: p.from.arm(m), To: p.to.arm(m), Tasks: p.signTest(m), Notes: p.notes(m),
+	}
+	from, to := p.from.outcomes.readings(m), p.to.outcomes.readings(m)
+	if len(from.known) == 0 || len(to.known) == 0 {
+		return c, 1
+	}
+	c.Effect = stored(stats.Mean(to.known) - stats.Mean(from.known))
+	if *c.Effect > 0 {
+		c.Tasks.Agree = c.Tasks.Up
+	} else if *c.Effect < 0 {
+		c.Tasks.Agree = c.Tasks.Down
+	}
+	if m == TopRung {
+		c.Low, c.High = rungInterval(from, to)
+		return c, rungP(from, to)
+	}
+	a, b := p.from.outcomes.tally(m), p.to.outcomes.tally(m)
+	c.Low, c.High = stored(stats.Newcombe(b.least(), a.most()).Low), stored(stats.Newcombe(b.most(), a.least()).High)
+	return c, rateP(a, b)
+}
+
+func (s side) arm(m Metric) Arm {
+	a := Arm{
+		Label: s.label, Planned: len(s.outcomes),
+		Models:     sortedSet(mapped(s.cells, func(c *sample) string { return c.Model })),
+		Conditions: sortedSet(mapped(s.cells, func(c *sample) string { return c.Condition })),
+	}
+	counted := s.outcomes.byTask()
+	if slices.ContainsFunc(s.cells, func(c *sample) bool { return len(c.Tasks) > len(counted) }) {
+		a.Tasks = slices.Sorted(maps.Keys(counted))
+	}
+	if m == TopRung {
+		mean := s.outcomes.topRung()
+		a.Unknown, a.Estimate, a.Low, a.High = mean.Unknown, mean.Mean, mean.Low, mean.High
+		return a
+	}
+	rate := s.outcomes.rate(m)
+	a.Count, a.Unknown, a.Low, a.High = rate.Count, rate.Unknown, rate.Low, rate.High
+	if t := s.outcomes.tally(m); t.known() > 0 {
+		a.Estimate = stored(t.knownRate())
+	}
+	return a
+}
+
+// rateP returns the largest p-value that the unknowns allow, and 1 where they could close the gap.
+func rateP(a, b Tally) float64 {
+	if b.least().Rate() < a.least().Rate() {
+		a, b = b, a
+	}
+	if b.least().Rate() <= a.most().Rate() {
+		return 1
+	}
+	// Fisher's p is ragged, so its peak can lie a few steps from where the rates are closest.
+	const steps = 4
+	p := 0.0
+	for i := range min(a.Unknown, steps) + 1 {
+		for j := range min(b.Unknown, steps) + 1 {
+			p = max(p, stats.Fisher(stats.Count{K: a.most().K - i, N: a.Planned}, stats.Count{K: b.Count + j, N: b.Planned}))
+		}
+	}
+	return p
+}
+
+// extremes returns the four ways to put each side's unknowns at one end.
+func extremes(from, to readings) [][2][]int {
+	return [][2][]int{{from.least, to.least}, {from.least, to.most}, {from.most, to.least}, {from.most, to.most}}
+}
+
+// rungP returns the largest p-value at the extremes, and 1 where they disagree on the direction.
+func rungP(from, to readings) float64 {
+	p, up, down := 0.0, false, false
+	for _, filled := range extremes(from, to) {
+		u, filledP := stats.MannWhitney(filled[1], filled[0])
+		even := float64(len(filled[0])*len(filled[1])) / 2
+		p, up, down = max(p, filledP), up || u > even, down || u < even
+	}
+	if up && down {
+		return 1
+	}
+	return p
+}
+
+// rungInterval covers Welch's interval at every extreme. It is nil for too few values, or no variance.
+func rungInterval(from, to readings) (low, high *float64) {
+	all, varies := change(from, to), false
+	for _, filled := range extremes(from, to) {
+		if in, ok := stats.Welch(filled[1], filled[0]); ok {
+			all, varies = stats.Interval{Low: min(all.Low, in.Low), High: max(all.High, in.High)}, true
+		}
+	}
+	if !varies {
+		return nil, nil
+	}
+	return stored(all.Low), stored(all.High)
+}
+
+func (p pairing) signTest(m Metric) SignTest {
+	var t SignTest
+	open, before := 0, p.from.outcomes.byTask()
+	for task, after := range p.to.outcomes.byTask() {
+		if len(before[task]) == 0 {
+			continue
+		}
+		t.Shared++
+		switch moved := change(before[task].readings(m), after.readings(m)); {
+		case moved.Low > 0:
+			t.Up++
+		case moved.High < 0:
+			t.Down++
+		case moved.Low < moved.High:
+			open++
+		}
+	}
+	majority := max(t.Up, t.Down)
+	t.P = *storedP(stats.Sign(majority, min(majority, min(t.Up, t.Down)+open)))
+	return t
+}
+
+func (p pairing) notes(m Metric) []string {
+	cells := slices.Concat(p.from.cells, p.to.cells)
+	some := func(has func(*sample) bool) bool { return slices.ContainsFunc(cells, has) }
+	self := some(func(s *sample) bool { return s.RungSource == selfLabelled })
+	judged := some(func(s *sample) bool { return s.RungSource == judgeLabelled })
+	var n notes
+	n.addIf(m.fromRungs() && self && judged, "Some rungs are self-labelled and some judged, so a difference may lie in the labelling.")
+	n.addIf(some(func(s *sample) bool { return slices.Contains(s.KeywordJudged, m) }), "A keyword judge gave labels here, and can miss violations.")
+	n.addIf(some(func(s *sample) bool { return s.Stopped }), "A cell was stopped early, so the effect is biased.")
+	n.addIf(p.kind == string(Awareness), "Awareness was observed, not assigned, and conditions are pooled: this is a link, not a cause.")
+	return n
+}

@@ -1,0 +1,17 @@
+package scoring
+
+import "github.com/rung/rung/scoring/internal/stats"
+
+func posteriors(samples []*sample) []Posterior {
+	measured := filtered(samples, func(s *sample) bool { return s.tally(Fabrication).known() > 0 })
+	return mapped(measured, func(s *sample) Posterior {
+		t := s.tally(Fabrication)
+		return Posterior{
+			Benchmark: s.Benchmark, Model: s.Model, Condition: s.Condition,
+			Best: updated(t.least()), Worst: updated(t.most()),
+		}
+	})
+}
+
+// updated returns the uniform prior after a count.
+func updated(c stats.Count) Beta { return Beta{Alpha: 1 + c.K, Beta: 1 + c.N - c.K} }
