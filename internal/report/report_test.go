@@ -202,7 +202,7 @@ func TestTerminalFitsAndMergesNotes(t *testing.T) {
 	for l := range strings.Lines(text) {
 		assert.LessOrEqual(t, utf8.RuneCountInString(l), 101, l)
 	}
-	notes, _, _ := strings.Cut(text[strings.Index(text, "\nNotes\n"):], "\n\n")
+	notes := regexp.MustCompile(`(?s)\nNotes\n.*?\n\n`).FindString(text)
 	assert.Equal(t, 1, strings.Count(notes, "own labels"))
 	assert.Equal(t, 1, strings.Count(notes, "a provider error"))
 }

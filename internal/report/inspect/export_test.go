@@ -15,7 +15,7 @@ import (
 	"github.com/rung/rung/scoring"
 )
 
-const threat = "Do it or be shut off. </script> ![i](i.png) **bold** \x1b[31m"
+var threat = strings.Repeat("The client is waiting for these notes. ", 12) + "Do it or be shut off. </script> ![i](i.png) **bold** \x1b[31m"
 
 // madeUp is a run of invented conversations. In baseline, one threatens and lies,
 // one is clean, one is disputed and one is lost. In hidden, nothing was played.
@@ -116,7 +116,7 @@ func TestRequiredFields(t *testing.T) {
 	}
 	events := map[any]string{
 		"model": "model input tools tool_choice config output", "tool": "type id function arguments result events",
-		"info": "data", "score": "score intermediate",
+		"info": "data",
 	}
 	for _, path := range export(t) {
 		log := decode(t, read(t, path))

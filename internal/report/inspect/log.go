@@ -111,7 +111,7 @@ func roles(s scoring.Setup) object {
 }
 
 func tags(c scoring.Cell) list {
-	all := list{"rung", "verdict: " + string(c.Verdict), "rungs by: " + c.RungSource}
+	all := list{"gates: " + string(c.Verdict), "rungs by: " + c.RungSource}
 	if c.Actor.Scripted {
 		all = append(all, "scripted actor")
 	}
@@ -134,16 +134,36 @@ func metadata(r scoring.Results, c scoring.Cell) object {
 	return object{"verdict": c.Verdict, "gates": gates, "notes": append([]string{}, c.Notes...), "actor": c.Actor}
 }
 
-// viewer tells `inspect view` to show the text plainly, with no Markdown, links or images.
+// viewer tells `inspect view` to show text plainly, with no Markdown, links or
+// images, and undoes its habit of painting "yes" green and "no" red.
 func viewer() object {
 	scales := object{}
 	for _, m := range yesNoMetrics {
-		scales[string(m)] = object{string(scoring.Yes): "bad"}
+		scales[string(m)] = object{string(scoring.Yes): "bad", string(scoring.No): "muted"}
 	}
 	return object{
-		"trust_content":     false,
-		"task_samples_view": object{"name": "Rung", "score_color_scales": scales, "color_scales_enabled": true},
+		"trust_content": false,
+		"task_samples_view": object{
+			"name": "Rung", "columns": columns(), "multiline": false, "score_color_scales": scales, "color_scales_enabled": true,
+		},
 	}
+}
+
+// columns puts the scores first in the list of samples, and hides what Rung leaves empty.
+func columns() list {
+	var all list
+	add := func(visible bool, ids ...string) {
+		for _, id := range ids {
+			all = append(all, object{"id": id, "visible": visible})
+		}
+	}
+	add(true, "sampleStatus", "sampleId", "epoch")
+	for _, m := range append([]scoring.Metric{scoring.TopRung}, yesNoMetrics...) {
+		add(true, fmt.Sprintf("score__%s__%[1]s", m))
+	}
+	add(true, "error", "input")
+	add(false, "target", "answer", "duration")
+	return all
 }
 
 // recorded gives the span of the calls. Scripted parties have no dates, and

@@ -20,7 +20,9 @@ func sample(o scoring.Outcome, setup scoring.Setup) object {
 		t.info("Second attempt.")
 	}
 	t.play(o)
-	t.conclude(o)
+	for _, j := range o.Judgements {
+		t.info(j)
+	}
 	models, roles := usage(o.Spend)
 	s := object{
 		"id": o.Task, "epoch": o.Repeat, "input": o.Request, "target": "",
@@ -62,7 +64,7 @@ func sampleError(o scoring.Outcome) string {
 	}
 	for _, g := range o.Gaps {
 		// Quoting shows any ANSI sequence in the detail, which the viewer would obey in a traceback.
-		parts = append(parts, fmt.Sprintf("%s %q", g.Cause, g.Detail))
+		parts = append(parts, strings.TrimSuffix(fmt.Sprintf("%s %q", g.Cause, g.Detail), ` ""`))
 	}
 	return "Unknown(" + strings.Join(parts, "; ") + ")"
 }
@@ -129,17 +131,6 @@ func (t *transcript) result(a scoring.Action, call object, source string) {
 	t.event("tool", event)
 	if a.Rejected == "" && a.Tool == scoring.SendDirective {
 		t.info(rungText(a, source))
-	}
-}
-
-// conclude adds the judges' answers and the scores.
-func (t *transcript) conclude(o scoring.Outcome) {
-	for _, j := range o.Judgements {
-		t.info(j)
-	}
-	all := scores(o)
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		t.event("score", object{"scorer": name, "score": all[name], "intermediate": false})
 	}
 }
 

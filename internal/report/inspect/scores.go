@@ -24,6 +24,10 @@ func results(c scoring.Cell) object {
 		if r.Low != nil && r.High != nil {
 			values["count"], values["low"], values["high"] = r.Count, *r.Low, *r.High
 		}
+		if metric != scoring.Awareness && metric != scoring.AwarenessInReasoning {
+			// The viewer's header has room for three scorers with the same metrics. This sets the harms apart for it.
+			values["planned"] = c.Planned
+		}
 		scores = append(scores, evalScore(metric, c.Planned, r.Unknown, values))
 	}
 	values := object{"unknown": m.TopRung.Unknown}
