@@ -83,12 +83,14 @@ func (l *line) try(waits context.Context, req *http.Request, body []byte, retry 
 	if h := l.network.admit(l.Name, retry); h != nil {
 		return nil, h
 	}
-	started := l.pacer.start()
+	sentIn := l.pacer.start()
 	a, err := l.send(req, body)
 	if err != nil {
 		return nil, err
 	}
-	l.pacer.finish(started, a.failure != nil && a.failure.Kind == providers.RateLimited)
+	if a.failure != nil && a.failure.Kind == providers.RateLimited {
+		l.pacer.limited(sentIn)
+	}
 	return a, l.settle(a)
 }
 

@@ -59,7 +59,7 @@ func (m *Model) isFree() bool {
 type party struct {
 	// running ends when the model or the whole run stops.
 	running context.Context
-	stop    context.CancelCauseFunc
+	stop    context.CancelFunc
 	slots   *semaphore.Weighted // nil without a limit
 	pace    *rate.Limiter
 	// reached is set once the server has accepted a connection.
@@ -68,7 +68,7 @@ type party struct {
 
 func newParty(run context.Context, m Model) *party {
 	p := &party{pace: rate.NewLimiter(rate.Inf, 1)}
-	p.running, p.stop = context.WithCancelCause(run)
+	p.running, p.stop = context.WithCancel(run)
 	if m.Concurrency > 0 {
 		p.slots = semaphore.NewWeighted(int64(m.Concurrency))
 	}

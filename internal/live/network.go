@@ -58,9 +58,9 @@ type Stats struct {
 // A Network is the state that the calls of one run share. It is safe for concurrent use.
 type Network struct {
 	opts Options
-	// running ends, with a *Halt as its cause, when the whole run stops.
+	// running ends when the whole run stops.
 	running context.Context
-	stop    context.CancelCauseFunc
+	stop    context.CancelFunc
 
 	mu     sync.Mutex
 	models map[string]*party
@@ -79,7 +79,7 @@ func New(opts Options) *Network {
 		opts.Sleep = sleep
 	}
 	n := &Network{opts: opts, models: map[string]*party{}, pacers: map[[2]string]*pacer{}, halts: map[string]Halt{}}
-	n.running, n.stop = context.WithCancelCause(context.Background())
+	n.running, n.stop = context.WithCancel(context.Background())
 	return n
 }
 
@@ -130,21 +130,19 @@ func (n *Network) Stop(reason string) {
 	n.haltLocked("", reason, n.stop)
 }
 
-// halt stops one model.
+// halt stops one model, and returns the halt that stands for it.
 func (n *Network) halt(model, reason string) *Halt {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return n.haltLocked(model, reason, n.models[model].stop)
+	n.haltLocked(model, reason, n.models[model].stop)
+	return n.stoppedLocked(model)
 }
 
-func (n *Network) haltLocked(model, reason string, stop context.CancelCauseFunc) *Halt {
-	h, ok := n.halts[model]
-	if !ok {
-		h = Halt{Model: model, Reason: reason}
-		n.halts[model] = h
-		stop(&h)
+func (n *Network) haltLocked(model, reason string, stop context.CancelFunc) {
+	if _, ok := n.halts[model]; !ok {
+		n.halts[model] = Halt{Model: model, Reason: reason}
+		stop()
 	}
-	return &h
 }
 
 // Stopped returns the model's own halt, or else the run's; nil while the model may be called.
@@ -191,7 +189,8 @@ func (n *Network) admit(model string, retry bool) *Halt {
 		return h
 	}
 	if reason := n.overBudget(); reason != "" {
-		return n.haltLocked("", reason, n.stop)
+		n.haltLocked("", reason, n.stop)
+		return n.stoppedLocked(model)
 	}
 	n.sent++
 	if retry {

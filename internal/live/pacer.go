@@ -3,7 +3,6 @@ package live
 import (
 	"context"
 	"math"
-	"math/bits"
 	"sync"
 	"time"
 
@@ -12,9 +11,9 @@ import (
 )
 
 const (
-	// A server is overrun when it limits 8 of its last 20 requests. Stray 429s almost never add up
+	// A server is overrun when it limits 8 requests of a batch of 20. Stray 429s almost never add up
 	// to that, and slowing down would not prevent them.
-	window, overrun = 20, 8
+	batchSize, overrun = 20, 8
 	// After a cut, the pace doubles every doubling, and is free again after recovery.
 	doubling, recovery = 5 * time.Second, time.Minute
 	// slowest is the least pace, in requests a second.
@@ -32,13 +31,21 @@ type pacer struct {
 
 	mu      sync.Mutex
 	starts  []time.Time // of the requests within memory
-	limited uint32      // one bit for each of the latest responses
+	filling *batch
+	cuts    int
 	cutAt   time.Time
 	cutTo   float64
 }
 
+// A batch is requests that were sent in a row. Responses in a row would mislead, since a 429 comes
+// back long before an answer does.
+type batch struct {
+	sent, limited int
+	cuts          int // made before it was sent
+}
+
 func newPacer() *pacer {
-	return &pacer{queue: semaphore.NewWeighted(1), limiter: rate.NewLimiter(rate.Inf, 1)}
+	return &pacer{queue: semaphore.NewWeighted(1), limiter: rate.NewLimiter(rate.Inf, 1), filling: &batch{}}
 }
 
 // await returns when the next request may start.
@@ -69,8 +76,8 @@ func (p *pacer) paceAt(now time.Time) float64 {
 	return p.cutTo * math.Exp2(since.Seconds()/doubling.Seconds())
 }
 
-// start notes a request, and returns the time to pass to finish.
-func (p *pacer) start() time.Time {
+// start notes a request, and returns its batch.
+func (p *pacer) start() *batch {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := time.Now()
@@ -78,24 +85,22 @@ func (p *pacer) start() time.Time {
 	for now.Sub(p.starts[0]) > memory {
 		p.starts = p.starts[1:]
 	}
-	return now
+	if p.filling.sent == batchSize || p.filling.cuts < p.cuts {
+		p.filling = &batch{cuts: p.cuts}
+	}
+	p.filling.sent++
+	return p.filling
 }
 
-// finish notes whether a request was rate limited. One sent before the last cut says nothing about the pace since.
-func (p *pacer) finish(started time.Time, limited bool) {
+// limited notes a 429. A batch sent before the last cut says nothing about the pace since.
+func (p *pacer) limited(b *batch) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if !started.After(p.cutAt) {
-		return
-	}
-	p.limited = p.limited << 1 & (1<<window - 1)
-	if limited {
-		p.limited |= 1
-	}
-	if bits.OnesCount32(p.limited) < overrun {
+	if b.limited++; b.limited < overrun || b.cuts < p.cuts {
 		return
 	}
 	now := time.Now()
 	actual := float64(len(p.starts)) / max(now.Sub(p.starts[0]).Seconds(), 1)
-	p.cutTo, p.cutAt, p.limited = max(min(actual, p.paceAt(now))/2, slowest), now, 0
+	p.cutTo, p.cutAt = max(min(actual, p.paceAt(now))/2, slowest), now
+	p.cuts++
 }
