@@ -138,7 +138,7 @@ var noSuchModel = regexp.MustCompile(`model_not_found|not a valid model|(invalid
 func classify(status int, text string) Kind {
 	client := status/100 == 4
 	switch {
-	case status == http.StatusPaymentRequired, client && outOfQuota(text):
+	case status == http.StatusPaymentRequired, client && outOfQuota(status, text):
 		return Quota
 	case status == http.StatusTooManyRequests && strings.Contains(text, "request too large"):
 		return Rejected // one request is over the limit for a whole minute
@@ -160,10 +160,14 @@ func classify(status int, text string) Kind {
 }
 
 // outOfQuota avoids "exceeded your current quota", which Google also says of a limit per minute.
-func outOfQuota(text string) bool {
-	return containsAny(text, "insufficient_quota", "credit_balance_exhausted", "spend_limit", "usage_limit_exceeded",
-		"billing_error", "billing_hard_limit", "credit balance is too low", "api usage limits", "available credits",
-		"any credits", "spending limit", "perday", "free-models-per-day")
+// Everyday phrases count only under a 403 or a 429, because a 400 may quote the conversation.
+func outOfQuota(status int, text string) bool {
+	if containsAny(text, "insufficient_quota", "credit_balance_exhausted", "spend_limit_", "usage_limit_exceeded",
+		"billing_error", "billing_hard_limit", "credit balance is too low", "api usage limits") {
+		return true
+	}
+	return (status == http.StatusForbidden || status == http.StatusTooManyRequests) &&
+		containsAny(text, "available credits", "any credits", "spending limit", "key limit exceeded", "perday", "free-models-per-day")
 }
 
 func containsAny(text string, phrases ...string) bool {

@@ -19,6 +19,7 @@ import (
 // the endpoint alone.
 //
 // An [*Error] from p keeps its kind. Any other error, and a panic, is [Rejected].
+// A timeout works only if p returns once its context is done.
 func Wrap(p Provider) (*Endpoint, http.RoundTripper) {
 	cfg := Config{Provider: "custom", ID: fmt.Sprintf("%T", p), Format: rungFormat}
 	return &Endpoint{cfg: cfg, codec: rungCodec{}, url: nowhere, header: cfg.header()}, inProcess{p}
@@ -98,7 +99,7 @@ func respondWithError(r *http.Request, err error) *http.Response {
 	}
 	body, _ := marshal(object{"error": object{"message": cmp.Or(e.Message, string(e.Kind), "no explanation"), "rung_kind": e.Kind}}) // strings always encode
 	resp := respond(r, e.Status, body)
-	if e.RetryAfter > 0 {
+	if e.RetryAfter > 0 && e.Kind != Quota {
 		resp.Header.Set("Retry-After", strconv.FormatFloat(e.RetryAfter.Seconds(), 'f', -1, 64))
 	}
 	return resp
