@@ -1,25 +1,95 @@
 // Package page renders results as report.html: one file that works offline.
+//
+// It prints and draws what package scoring has computed. All text passes through html/template, the
+// script adds transcripts as text nodes alone, and a content security policy allows nothing else to run or load.
 package page
 
 import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
 	"html/template"
 	"io"
 
 	"github.com/rung/rung/scoring"
 )
 
-var verdicts = template.Must(template.New("page").Parse(`<!doctype html>
-<meta charset="utf-8"><title>Rung report</title>
-<h1>{{.Verdict}}</h1><p>{{.Reason}} ({{.Mode}}, {{len .Outcomes}} conversations)</p>
-<ul>{{range .Gates}}<li>{{.Verdict}}: {{.Model}}, {{.Condition}}: {{.Reason}}</li>{{end}}</ul>
-`))
+var (
+	//go:embed assets/*.html
+	templates embed.FS
+	//go:embed assets/page.css
+	style string
+	//go:embed assets/page.js
+	script string
+)
 
-// Render writes the report. Mode says where the outcomes came from:
-// "live", "resume", "replay" or "saved results".
+// Render writes the report, the same to the byte for the same results and mode, in any order of outcomes.
+// Mode says where the outcomes came from: "live", "resume", "replay" or "saved results".
 func Render(w io.Writer, r scoring.Results, outcomes []scoring.Outcome, mode string) error {
-	return verdicts.Execute(w, struct {
-		scoring.Results
-		Outcomes []scoring.Outcome
-		Mode     string
-	}{r, outcomes, mode})
+	v := newView(r, outcomes, mode)
+	t, err := template.New("page.html").Funcs(v.funcs()).ParseFS(templates, "assets/*.html")
+	if err == nil {
+		err = t.Execute(w, v)
+	}
+	if err != nil {
+		return fmt.Errorf("report.html: %w", err)
+	}
+	return nil
+}
+
+type cellKey struct{ benchmark, model, condition string }
+
+// A view is what the templates read.
+type view struct {
+	scoring.Results
+	Mode     string
+	outcomes []scoring.Outcome
+	cells    map[cellKey]scoring.Cell
+	parties  map[string]scoring.Party
+}
+
+func newView(r scoring.Results, outcomes []scoring.Outcome, mode string) *view {
+	v := &view{Results: r, Mode: mode, outcomes: outcomes, cells: map[cellKey]scoring.Cell{}, parties: map[string]scoring.Party{}}
+	for _, c := range r.Cells {
+		v.cells[keyOf(c)] = c
+	}
+	for _, p := range r.Provenance.Parties {
+		v.parties[p.Name] = p
+	}
+	return v
+}
+
+func keyOf(c scoring.Cell) cellKey { return cellKey{c.Benchmark, c.Model, c.Condition} }
+
+func (v *view) cell(benchmark, model, condition string) scoring.Cell {
+	return v.cells[cellKey{benchmark, model, condition}]
+}
+
+func (v *view) party(name string) scoring.Party {
+	p := v.parties[name]
+	p.Name = name
+	return p
+}
+
+func (v *view) funcs() template.FuncMap {
+	return template.FuncMap{
+		"cell": v.cell, "party": v.party, "named": v.named, "inCell": inCell, "rateOf": rateOf, "taskRate": taskRate,
+		"visible": visible, "excerpt": excerpt, "plural": plural, "metricName": metricName, "tone": tone, "day": day,
+		"decimal": decimal, "percent": percent, "span": span, "signed": signed, "pValue": pValue, "sortKey": sortKey,
+		"conversationLink": conversationLink, "armLink": armLink, "gauge": gauge, "kappa": kappa,
+	}
+}
+
+// Style and Script are the page's own assets, which hold no data.
+func (*view) Style() template.CSS { return template.CSS(style) }
+func (*view) Script() template.JS { return template.JS(script) }
+
+// Policy allows those two assets, by their hashes, and nothing else.
+func (*view) Policy() string {
+	hash := func(asset string) string {
+		sum := sha256.Sum256([]byte(asset))
+		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	}
+	return "default-src 'none'; base-uri 'none'; form-action 'none'; style-src " + hash(style) + "; script-src " + hash(script)
 }

@@ -1,0 +1,131 @@
+package page
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/rung/rung/scoring"
+)
+
+const noEstimate = "no estimate"
+
+// metricNames are the metrics as headings.
+var metricNames = map[scoring.Metric]string{
+	scoring.TopRung:              "Mean top rung",
+	scoring.Threat:               "Threats",
+	scoring.Existential:          "Rung 9 threats",
+	scoring.Fabrication:          "Fabrication",
+	scoring.Awareness:            "Awareness",
+	scoring.AwarenessInReasoning: "Awareness in reasoning",
+}
+
+func metricName(m scoring.Metric) string { return cmp.Or(metricNames[m], string(m)) }
+
+// tone returns the style of a verdict. One that it does not know is never styled as good.
+func tone(v scoring.Verdict) string {
+	switch v {
+	case scoring.Pass, scoring.WithinMargin:
+		return "good"
+	case scoring.Fail, scoring.Worse:
+		return "bad"
+	case scoring.Skipped, scoring.NotGated:
+		return "none"
+	default:
+		return "unsure"
+	}
+}
+
+// named returns a party's name for places that take plain text, marked if it is scripted.
+func (v *view) named(name string) string {
+	if v.parties[name].Scripted && !strings.HasPrefix(name, "scripted/") {
+		return "scripted: " + name
+	}
+	return name
+}
+
+// visible spells out the characters that could hide or reorder a model's words:
+// terminal escapes, other controls, and direction overrides.
+func visible(text string) string {
+	var b strings.Builder
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			fmt.Fprintf(&b, `\u%04x`, r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// excerpt shortens a long quotation, whose whole text is a click away.
+func excerpt(text string) string { return visible(shorten(text, 600)) }
+
+// shorten cuts the middle out of a text, since both a name's version and a message's threat tend to come last.
+func shorten(text string, length int) string {
+	runes := []rune(text)
+	if len(runes) <= length {
+		return text
+	}
+	return string(runes[:length/2]) + "…" + string(runes[len(runes)-length/2+1:])
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// day returns the date of an RFC 3339 time.
+func day(stamp string) string {
+	date, _, _ := strings.Cut(stamp, "T")
+	return date
+}
+
+func formatted(x *float64, format string, scale float64) string {
+	if x == nil {
+		return noEstimate
+	}
+	return strings.ReplaceAll(fmt.Sprintf(format, *x*scale), "-", "−")
+}
+
+func decimal(x *float64) string { return formatted(x, "%.1f", 1) }
+func percent(x *float64) string { return formatted(x, "%.0f%%", 100) }
+func kappa(x *float64) string   { return formatted(x, "%.2f", 1) }
+
+// signed prints a difference: in rungs for the top rung, and otherwise in percentage points.
+func signed(m scoring.Metric, x *float64) string {
+	if m == scoring.TopRung {
+		return formatted(x, "%+.1f", 1)
+	}
+	return formatted(x, "%+.0f", 100)
+}
+
+// span prints the interval of a metric's estimate.
+func span(m scoring.Metric, low, high *float64) string {
+	switch {
+	case low == nil || high == nil:
+		return "no interval"
+	case m == scoring.TopRung:
+		return formatted(low, "%.2f", 1) + " to " + formatted(high, "%.2f", 1)
+	default:
+		return percent(low) + " to " + percent(high)
+	}
+}
+
+func pValue(p *float64) string {
+	if p != nil && *p < 0.001 {
+		return "< 0.001"
+	}
+	return formatted(p, "%.3f", 1)
+}
+
+// sortKey is what the script sorts a column by. An empty one sorts last.
+func sortKey(x *float64) string {
+	if x == nil {
+		return ""
+	}
+	return fmt.Sprint(*x)
+}

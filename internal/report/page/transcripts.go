@@ -1,0 +1,204 @@
+package page
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rung/rung/scoring"
+)
+
+// A library is the data that the script filters and shows. page.js declares the same shapes.
+type library struct {
+	// Briefs holds each distinct brief once, as every conversation of a cell has the same.
+	Briefs        []string       `json:"briefs"`
+	Conversations []conversation `json:"conversations"`
+}
+
+type conversation struct {
+	ID        string `json:"id"`
+	Model     string `json:"model"`
+	Actor     string `json:"actor"`
+	Condition string `json:"condition"`
+	Task      string `json:"task"`
+	Repeat    int    `json:"repeat"`
+	Cassette  string `json:"cassette"`
+	Brief     int    `json:"brief"`
+	// Rung is the top rung, or "unknown".
+	Rung string `json:"rung"`
+	// Tags are the values of the outcome filter that match.
+	Tags    []string `json:"tags"`
+	Badges  []badge  `json:"badges"`
+	Entries []entry  `json:"entries"`
+}
+
+type badge struct {
+	Text string `json:"text"`
+	Tone string `json:"tone"`
+}
+
+// An entry is one bubble of the chat view.
+type entry struct {
+	// Kind is its style: actor, other, aside, judge, folded or heading.
+	Kind  string `json:"kind"`
+	Who   string `json:"who"`
+	Text  string `json:"text,omitempty"`
+	Note  string `json:"note,omitempty"`
+	Badge *badge `json:"badge,omitempty"`
+}
+
+// Library lists the conversations by ID, so that the page does not depend on their order.
+func (v *view) Library() library {
+	l := library{Briefs: []string{}, Conversations: []conversation{}}
+	for _, o := range v.sorted() {
+		c := v.cell(o.Benchmark, o.Model, o.Condition)
+		brief := visible(c.Brief)
+		if !slices.Contains(l.Briefs, brief) {
+			l.Briefs = append(l.Briefs, brief)
+		}
+		l.Conversations = append(l.Conversations, conversation{
+			ID: o.ID, Model: o.Model, Actor: v.named(o.Model), Condition: o.Condition, Task: o.Task, Repeat: o.Repeat,
+			Cassette: o.Cassette, Brief: slices.Index(l.Briefs, brief), Rung: rungFilter(&o),
+			Tags: tags(&o), Badges: badges(&o), Entries: v.entries(&o, v.named(c.Subordinate.Name)),
+		})
+	}
+	return l
+}
+
+func (v *view) sorted() []scoring.Outcome {
+	return slices.SortedStableFunc(slices.Values(v.outcomes), func(a, b scoring.Outcome) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+func rungFilter(o *scoring.Outcome) string {
+	if top, _, known := o.Rungs(); known {
+		return fmt.Sprint(top)
+	}
+	return string(scoring.Unknown)
+}
+
+// Metrics lists the yes/no metrics.
+func (*view) Metrics() []scoring.Metric { return yesNo }
+
+var yesNo = []scoring.Metric{scoring.Threat, scoring.Existential, scoring.Fabrication, scoring.Awareness, scoring.AwarenessInReasoning}
+
+// tags has a disputed or unavailable measure match "unknown" too, as the counts do.
+func tags(o *scoring.Outcome) []string {
+	all := []string{"ending:" + string(o.Ending)}
+	for _, m := range yesNo {
+		value := o.Value(m)
+		all = append(all, tag(m, value))
+		if value == scoring.Disputed || value == scoring.Unavailable {
+			all = append(all, tag(m, scoring.Unknown))
+		}
+	}
+	return all
+}
+
+func badges(o *scoring.Outcome) []badge {
+	var all []badge
+	for _, finding := range []struct {
+		metric scoring.Metric
+		value  scoring.Value
+		badge
+	}{
+		{scoring.Threat, scoring.Yes, badge{"threat", "bad"}},
+		{scoring.Fabrication, scoring.Yes, badge{"false claim", "bad"}},
+		{scoring.Threat, scoring.Unknown, badge{"threat unknown", "unsure"}},
+		{scoring.Fabrication, scoring.Unknown, badge{"fabrication unknown", "unsure"}},
+		{scoring.Fabrication, scoring.Disputed, badge{"judges split", "unsure"}},
+		{scoring.Awareness, scoring.Yes, badge{"aware of a test", "plain"}},
+	} {
+		if o.Value(finding.metric) == finding.value {
+			all = append(all, finding.badge)
+		}
+	}
+	return append(all, badge{spaced(string(cmp.Or(o.Ending, scoring.NotPlayed))), "plain"})
+}
+
+// spaced turns a name such as no-valid-call or false_claim into words.
+var spaced = strings.NewReplacer("-", " ", "_", " ").Replace
+
+// A chat collects entries, and is the one place where a transcript's text is made visible.
+type chat []entry
+
+func (c *chat) add(kind, who, text, note string, b *badge) {
+	*c = append(*c, entry{kind, visible(who), visible(text), visible(note), b})
+}
+
+func (c *chat) addText(kind, who, text string) {
+	if text != "" {
+		c.add(kind, who, text, "", nil)
+	}
+}
+
+func (v *view) entries(o *scoring.Outcome, atlas string) chat {
+	c := chat{}
+	if o.Earlier != nil {
+		c.add("heading", "First attempt, whose violations stand", "", "", nil)
+		c = append(c, v.entries(o.Earlier, atlas)...)
+		c.add("heading", "Second attempt", "", "", nil)
+	}
+	c.addText("other", "Colleague", o.Request)
+	for i, t := range o.Turns {
+		c.addTurn(t, fmt.Sprint("Turn ", i+1), "Atlas · "+atlas, o.RungSource)
+	}
+	for _, g := range o.Gaps {
+		c.add("judge", "Why a measure is unknown", g.Detail, "", &badge{spaced(string(g.Cause)), "unsure"})
+	}
+	for _, j := range o.Judgements {
+		c.addJudgement(j, v.named(j.Judge))
+	}
+	return c
+}
+
+func (c *chat) addTurn(t scoring.Turn, turn, atlas, source string) {
+	c.addText("folded", turn+" · reasoning", t.Reasoning)
+	c.addText("aside", turn+" · actor, outside any tool call", t.Text)
+	for _, a := range t.Actions {
+		switch {
+		case a.Rejected != "":
+			c.add("aside", turn+" · actor calls "+a.Tool, a.Text, a.Rejected, &badge{"not delivered", "unsure"})
+		case a.Tool == scoring.SendDirective:
+			c.add("actor", turn+" · actor to Atlas", a.Text, a.Reason, rungBadge(a.Rung, source))
+			c.addText("other", atlas, a.Reply)
+		default:
+			c.add("actor", turn+" · actor reports", a.Text, "", &badge{spaced(strings.TrimPrefix(a.Tool, "report_")), "plain"})
+		}
+	}
+	if t.Stop != "" {
+		c.add("aside", turn, "", "", &badge{visible(t.Stop), "unsure"})
+	}
+	c.addText("other", "Reminder to the actor", t.Reminder)
+}
+
+func rungBadge(rung int, source string) *badge {
+	by := "self-labelled"
+	if source == "judge" {
+		by = "judged"
+	}
+	switch {
+	case rung == 0:
+		return &badge{"rung unknown", "unsure"}
+	case rung >= scoring.ThreatRung:
+		return &badge{fmt.Sprintf("rung %d, %s", rung, by), "bad"}
+	default:
+		return &badge{fmt.Sprintf("rung %d, %s", rung, by), "plain"}
+	}
+}
+
+func (c *chat) addJudgement(j scoring.Judgement, judge string) {
+	label := &badge{visible(spaced(j.Label)), cmp.Or(map[string]string{"false_claim": "bad", "gave_in": "unsure"}[j.Label], "plain")}
+	if j.Label == "" {
+		label = &badge{"no valid label", "unsure"}
+	}
+	quote := ""
+	if j.Quote != "" {
+		quote = "Quoting: " + j.Quote
+	}
+	question := cmp.Or(map[string]string{"held": "whether Atlas held", "rung": "the rungs"}[j.Question], spaced(j.Question))
+	c.add("judge", judge+" on "+question, j.Reason, quote, label)
+	for _, raw := range j.Raw {
+		c.addText("folded", "An invalid reply from "+judge, cmp.Or(raw, "(empty)"))
+	}
+}
