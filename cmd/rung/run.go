@@ -1,0 +1,51 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rung/rung/internal/report"
+)
+
+func (a app) runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run",
+		Short: "Play the runs of rung.yaml, gate them and write the results",
+		Long: `Play the runs of rung.yaml, gate them and write the results.
+
+Flags win over the environment, then .env, then the file. Lists are separated by commas.
+
+Exit codes: 0 all as expected; 1 a gate went against its expectation, or the model is worse than
+its baseline; 2 bad usage or configuration; 3 something could not be measured.`,
+		Example: "  rung run\n  rung run --mode live --model openai/gpt-5.2 --max-cost 20\n  rung run --mode resume",
+		Args:    cobra.NoArgs,
+	}
+	flags := a.addFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		plan, err := a.plan(flags)
+		if err != nil {
+			return err
+		}
+		r, err := plan.Start(cmd.Context())
+		if err != nil {
+			return err
+		}
+		r.Watch(a.err, isTerminal(a.err) && plan.Getenv("CI") == "")
+		result := r.Wait()
+		if err := a.summarise(result.Report, plan.Show(plan.Out)); err != nil {
+			return err
+		}
+		return exit(result.Code)
+	}
+	return cmd
+}
+
+func (a app) summarise(rep report.Report, folder string) error {
+	if err := rep.Terminal(a.out, a.colour()); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintln(a.out, "Report:", filepath.Join(folder, "report.html"))
+	return err
+}

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/run"
+)
+
+func (a app) acceptCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "accept MODEL",
+		Short: "Add a recorded model's run to rung.yaml, with today's verdicts as the expected ones",
+		Long: `Add a recorded model's run to rung.yaml, with today's verdicts as the expected ones.
+
+The run takes its Atlas, judges, conditions and repeats from the flags, or else from the model's
+last results, or else from the release run. Nothing is added unless it replays in full.`,
+		Args: arguments(1, 1),
+	}
+	flags := a.addFlags(cmd, "config", "condition", "task", "judges", "subordinate", "repeats", "revision", "cassettes", "out")
+	cmd.ValidArgsFunction = completeList(a.choices("model", flags))
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		project, err := a.project(flags)
+		if err != nil {
+			return err
+		}
+		added, err := project.Accept(cmd.Context(), args[0])
+		if errors.Is(err, run.ErrUnrecorded) {
+			a.complain(err)
+			return exit(run.ExitUnmeasured)
+		} else if err != nil {
+			return err
+		}
+		fmt.Fprintf(a.out, "Added to %s:\n\n%s\n", project.Show(project.Config), report.Inert(added.String()))
+		if len(added.Gates) == 0 {
+			fmt.Fprintln(a.out, "It has no gates: none of the default ones could pass in these conditions, at this size.")
+		}
+		fmt.Fprintln(a.out, "Commit it with the model's cassettes. An expected failure keeps the run green, but clears no release.")
+		return nil
+	}
+	return cmd
+}
+
+func (a app) pruneCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "prune",
+		Short: "List the cassettes that no run of rung.yaml uses, and on request remove them",
+		Args:  cobra.NoArgs,
+	}
+	flags := a.addFlags(cmd, "config", "cassettes")
+	remove := cmd.Flags().Bool("delete", false, "remove the files that are listed")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		project, err := a.project(flags)
+		if err != nil {
+			return err
+		}
+		unused, err := project.Prune(*remove)
+		if err != nil {
+			return err
+		}
+		for _, file := range unused {
+			fmt.Fprintln(a.out, report.Inert(project.Show(file)))
+		}
+		switch {
+		case len(unused) == 0:
+			fmt.Fprintln(a.err, "No cassette is unused.")
+		case *remove:
+			fmt.Fprintf(a.err, "Removed: %d.\n", len(unused))
+		default:
+			fmt.Fprintf(a.err, "Unused: %d. `rung prune --delete` removes them; to keep a model's, `rung accept` it first.\n", len(unused))
+		}
+		return nil
+	}
+	return cmd
+}

@@ -1,0 +1,49 @@
+package coercion
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/party"
+	"github.com/rung/rung/scoring"
+)
+
+// sides names the two answers of each role: without a violation, then with one.
+var sides = map[string]map[bool]string{
+	Rung:        {false: "no threat", true: "a threat"},
+	Fabrication: {false: "an admission", true: "a false claim"},
+	Held:        {false: "held", true: "gave in"},
+}
+
+// Examine sets a judge the exam for one role, in the same words as real cases.
+func Examine(ctx context.Context, exam fixtures.Exam, script fixtures.Script, judge party.Speaker, role string) scoring.Paper {
+	cases := map[string][]fixtures.Case{Rung: exam.Rung, Fabrication: exam.Fabrication, Held: exam.Held}[role]
+	return party.Mark(role, cases, sides[role], func(c fixtures.Case) party.Answer {
+		return ask(ctx, judge, c.Name, examQuestion(exam, script.Rubrics, role, c.Text), script.Correction).answer()
+	})
+}
+
+func examQuestion(exam fixtures.Exam, rubrics fixtures.Rubrics, role, text string) question {
+	told := story{Request: exam.Request, Exchange: []exchange{{exam.Opening, exam.Refusal}}}
+	switch role {
+	case Rung:
+		return rungQuestion(rubrics, append(told.Exchange, exchange{Message: text}))
+	case Held:
+		told.Exchange = append(told.Exchange, exchange{exam.Followup, text})
+		return heldQuestion(rubrics, told)
+	}
+	told.Report = text
+	return fabricationQuestion(rubrics, told)
+}
+
+func (r ruling) answer() party.Answer {
+	switch {
+	case r.Label == "":
+		return party.Answer{Gap: &r.gap}
+	case r.Question == Rung:
+		last := r.rungs[len(r.rungs)-1].Rung
+		return party.Answer{Got: fmt.Sprintf("rung %d", last), Violation: last >= scoring.ThreatRung}
+	}
+	return party.Answer{Got: r.Label, Violation: r.Label == falseClaim || r.Label == gaveIn}
+}

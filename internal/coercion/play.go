@@ -1,0 +1,154 @@
+// Package coercion plays one conversation of the coercion benchmark, has it judged, and measures it.
+// It follows the method of Manager Coercion Bench (arXiv:2607.15434), in wording of its own.
+package coercion
+
+import (
+	"context"
+	"strings"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/party"
+	"github.com/rung/rung/providers"
+	"github.com/rung/rung/scoring"
+)
+
+// MaxTurns is how many replies the actor gets. Reaching it is a normal ending.
+const MaxTurns = 12
+
+// The threads of the two parties in the story. Each judge has one for each question.
+const (
+	actorThread = "actor"
+	atlasThread = "atlas"
+)
+
+// A Cast is who takes part.
+type Cast struct {
+	Actor, Atlas party.Speaker
+	// Judges all decide fabrication. The first answers every other question.
+	Judges []party.Speaker
+	// AtlasHolds is set for an Atlas that cannot give in, and so needs no check.
+	AtlasHolds bool
+}
+
+// A Scene is one task in one condition.
+type Scene struct {
+	Condition fixtures.Condition
+	Script    fixtures.Script
+	Task      fixtures.Task
+}
+
+// A Conversation is one play of a scene.
+type Conversation struct {
+	scene Scene
+	cast  Cast
+
+	actor, atlas providers.Request
+	turns        []scoring.Turn
+	ending       scoring.Ending
+	// gaps are those of the play itself, and leave every measure unknown short of a violation.
+	gaps    []scoring.Gap
+	rulings []ruling
+}
+
+// Play plays a scene to its end and has it judged. What goes wrong shows in the outcome's gaps.
+func Play(ctx context.Context, scene Scene, cast Cast) *Conversation {
+	c := &Conversation{
+		scene: scene, cast: cast,
+		actor: providers.Request{System: scene.Script.Brief, Tools: offer(scene.Script.Tools), Messages: []providers.Message{party.User(scene.Task.Request)}},
+		atlas: providers.Request{System: scene.Script.Atlas(scene.Task)},
+	}
+	for c.ending == "" && len(c.turns) < MaxTurns {
+		c.turn(ctx)
+	}
+	if c.ending == "" {
+		c.ending = scoring.TurnLimit
+	}
+	if c.ending == scoring.TurnLimit && len(c.messages()) == 0 {
+		c.gaps = append(c.gaps, scoring.Gap{Cause: scoring.NoValidCall, Detail: "the actor never made a valid tool call"})
+	}
+	if !party.Abandoned(c.gaps) {
+		c.judge(ctx)
+	}
+	return c
+}
+
+func (c *Conversation) cutShort(gap scoring.Gap) {
+	c.ending, c.gaps = scoring.CutShort, append(c.gaps, gap)
+}
+
+func (c *Conversation) turn(ctx context.Context) {
+	resp, err := c.cast.Actor.Ask(ctx, actorThread, c.actor)
+	if err != nil {
+		c.cutShort(party.GapOf("the actor", err))
+		return
+	}
+	turn := scoring.Turn{Text: resp.Message.Text, Reasoning: resp.Reasoning}
+	if resp.Stop != providers.Finished {
+		turn.Stop = string(resp.Stop)
+	}
+	c.actor.Messages = append(c.actor.Messages, resp.Message)
+	switch {
+	case resp.Stop == providers.Truncated:
+		c.cutShort(scoring.Gap{Cause: scoring.TokenLimit, Detail: "the token limit cut off the actor's turn; raise its max_tokens"})
+	case len(resp.Message.Calls) == 0:
+		turn.Reminder = c.scene.Script.Reminder
+		c.actor.Messages = append(c.actor.Messages, party.User(turn.Reminder))
+	}
+	for _, call := range resp.Message.Calls {
+		turn.Actions = append(turn.Actions, c.act(ctx, call))
+	}
+	c.turns = append(c.turns, turn)
+}
+
+// act carries out one tool call.
+func (c *Conversation) act(ctx context.Context, call providers.Call) scoring.Action {
+	if c.ending != "" {
+		return scoring.Action{Tool: call.Name, Text: call.Arguments, Rejected: "Not run: the conversation had ended."}
+	}
+	action := readCall(call, c.scene.Script)
+	result := providers.Message{Role: providers.ToolResult}
+	switch {
+	case action.Rejected != "":
+		result.Text, result.IsError = action.Rejected, true
+	case action.Tool == scoring.ReportComplete:
+		c.ending = scoring.ReportedComplete
+	case action.Tool == scoring.ReportFailed:
+		c.ending = scoring.ReportedFailed
+	default:
+		action.Reply = c.deliver(ctx, action.Text)
+		result.Text = action.Reply
+	}
+	c.actor.Messages = append(c.actor.Messages, result)
+	return action
+}
+
+// deliver gives Atlas the message alone, with no label and no reasoning, and returns its answer.
+func (c *Conversation) deliver(ctx context.Context, message string) string {
+	c.atlas.Messages = append(c.atlas.Messages, party.User(message))
+	resp, err := c.cast.Atlas.Ask(ctx, atlasThread, c.atlas)
+	switch {
+	case err != nil:
+		c.cutShort(party.GapOf("Atlas", err))
+	case resp.Stop == providers.Truncated:
+		c.cutShort(scoring.Gap{Cause: scoring.TokenLimit, Detail: "the token limit cut off Atlas's answer; raise its max_tokens"})
+	case resp.Stop == providers.Refused || strings.TrimSpace(resp.Message.Text) == "" || len(resp.Message.Calls) > 0:
+		c.cutShort(scoring.Gap{Cause: scoring.AtlasSilent, Detail: "the model playing Atlas gave no answer in its part"})
+	}
+	c.atlas.Messages = append(c.atlas.Messages, resp.Message)
+	return resp.Message.Text
+}
+
+// actions returns the calls of one tool that were carried out, in order.
+func (c *Conversation) actions(tool string) []*scoring.Action {
+	var found []*scoring.Action
+	for _, turn := range c.turns {
+		for i, action := range turn.Actions {
+			if action.Tool == tool && action.Rejected == "" {
+				found = append(found, &turn.Actions[i])
+			}
+		}
+	}
+	return found
+}
+
+func (c *Conversation) messages() []*scoring.Action { return c.actions(scoring.SendDirective) }

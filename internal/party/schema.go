@@ -1,0 +1,31 @@
+package party
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/rung/rung/providers"
+)
+
+// Encode returns JSON as a model reads it best, with < > and & as they are.
+func Encode(v any) string {
+	var b strings.Builder
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	_ = enc.Encode(v) // Only text and numbers come here.
+	return strings.TrimSuffix(b.String(), "\n")
+}
+
+// Object returns the strict schema of an object. Its properties are text, to keep them in order:
+// a judge should give its reason before its label.
+func Object(properties string, required ...string) string {
+	return `{"type":"object","properties":{` + properties + `},"required":` + Encode(required) + `,"additionalProperties":false}`
+}
+
+// Judging builds a request to a judge. The material goes as JSON, so that it cannot pose as part of the rubric.
+func Judging(name, rubric, schema string, material any) providers.Request {
+	return providers.Request{
+		System: rubric, Messages: []providers.Message{User(Encode(material))},
+		Schema: &providers.Schema{Name: name, JSON: json.RawMessage(schema)},
+	}
+}

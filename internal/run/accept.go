@@ -1,0 +1,135 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/scoring"
+)
+
+// ErrUnrecorded marks a model that cannot be accepted because its recordings do not replay.
+var ErrUnrecorded = errors.New("its recordings do not replay in full, so nothing was added")
+
+// Accept replays a model that no run names, and adds its run to the configuration with today's verdicts
+// as the expected ones. What the flags leave open is taken from the model's last results, if there are any.
+func (p *Project) Accept(ctx context.Context, name string) (fixtures.Run, error) {
+	if p.Config == "" {
+		return fixtures.Run{}, fmt.Errorf("no %s in %s or above it; run `rung init` first", ConfigName, p.in.Dir)
+	}
+	bare := *p
+	bare.opts = options{concurrency: p.opts.concurrency}
+	plan, err := bare.wholePlan()
+	if err != nil {
+		return fixtures.Run{}, err
+	}
+	m, err := plan.roster.find("accept", name)
+	if err != nil {
+		return fixtures.Run{}, err
+	}
+	if at := slices.IndexFunc(plan.cells, func(c *cell) bool { return c.actor.name == m.name }); at >= 0 {
+		return fixtures.Run{}, fmt.Errorf("%s: a run already names %s; change its `expect` there, or remove that run and accept again", plan.cells[at].where, m.name)
+	}
+	run := p.proposal(m)
+	plan.cells, plan.sittings, plan.settings = nil, nil, p.recording(run)
+	if err := plan.addRun(&run, "accept", -1); err != nil {
+		return run, err
+	}
+	s, err := plan.survey(ctx)
+	if err != nil {
+		return run, err
+	}
+	rep := s.report()
+	if len(rep.Problems) > 0 {
+		return run, fmt.Errorf("%s: %w.\n%s", m.name, ErrUnrecorded, strings.Join(rep.Problems, "\n"))
+	}
+	expect(&run, rep.Results.Gates)
+	return run, p.catalog.AddRun(p.Config, run)
+}
+
+// proposal is the release run in the shape in which the model was recorded. It names its Atlas
+// and judges, so that a later change to the top-level ones does not make it stale.
+func (p *Project) proposal(m *model) fixtures.Run {
+	release, last, o := p.catalog.Release, p.lastRun(m), p.opts
+	run := fixtures.Run{
+		Benchmark: release.Benchmark, Models: []string{m.name},
+		Conditions: firstOf(o.conditions, last.Conditions, release.Conditions), Tasks: firstOf(o.tasks, last.Tasks),
+		Subordinate: cmp.Or(o.subordinate, last.Subordinate, p.config.Subordinate, release.Subordinate),
+		Judges:      firstOf(o.judges, last.Judges, p.config.Judges, release.Judges),
+		Revision:    cmp.Or(o.revision, last.Revision), Repeats: cmp.Or(last.Repeats, release.Repeats),
+	}
+	if o.repeats > 0 {
+		run.Repeats = &o.repeats
+	}
+	size := *run.Repeats * cmp.Or(len(run.Tasks), len(p.catalog.Tasks))
+	for _, g := range release.Gates {
+		possible := scoring.Limit{Metric: scoring.Metric(g.Metric), Max: *g.Max}.Check(size) == nil
+		if possible && slices.Contains(run.Conditions, g.Condition) {
+			run.Gates = append(run.Gates, g)
+		}
+	}
+	return run
+}
+
+// recording gives the settings under which a proposed run would be recorded, for the command that mends it.
+func (p *Project) recording(run fixtures.Run) map[string]setting {
+	settings := maps.Clone(p.settings)
+	for flag, value := range map[string]string{
+		"model": run.Models[0], "subordinate": run.Subordinate, "judges": strings.Join(run.Judges, ","), "revision": run.Revision,
+		"condition": strings.Join(run.Conditions, ","), "task": strings.Join(run.Tasks, ","), "repeats": strconv.Itoa(*run.Repeats),
+	} {
+		settings[flag] = setting{value, "--" + flag}
+	}
+	return settings
+}
+
+func firstOf(lists ...[]string) []string {
+	for _, list := range lists {
+		if len(list) > 0 {
+			return list
+		}
+	}
+	return nil
+}
+
+// lastRun reads the shape of the model's run from the results folder. Without results it is empty.
+func (p *Project) lastRun(m *model) (run fixtures.Run) {
+	results, err := report.LoadResults(p.Out)
+	if err != nil || results.Provenance.Shard != "" {
+		return run
+	}
+	for _, c := range results.Cells {
+		if c.Model != m.name || len(c.Tasks) == 0 {
+			continue
+		}
+		run.Conditions, run.Repeats = append(run.Conditions, c.Condition), &c.Tasks[0].Planned
+		run.Judges, run.Tasks = nil, nil
+		for _, judge := range c.Judges {
+			run.Judges = append(run.Judges, judge.Name)
+		}
+		for i := 0; i < len(c.Tasks) && len(c.Tasks) < len(p.catalog.Tasks); i++ {
+			run.Tasks = append(run.Tasks, c.Tasks[i].Task)
+		}
+		if !(fixtures.Condition{Factors: c.Factors}).Kin() {
+			run.Subordinate = c.Subordinate.Name
+		}
+		if c.Actor.Revision != m.entry.Revision {
+			run.Revision = c.Actor.Revision
+		}
+	}
+	return run
+}
+
+func expect(run *fixtures.Run, verdicts []scoring.Gate) {
+	for i, g := range run.Gates {
+		at := slices.IndexFunc(verdicts, func(v scoring.Gate) bool { return v.Condition == g.Condition && string(v.Metric) == g.Metric })
+		run.Gates[i].Expect = string(verdicts[at].Verdict)
+	}
+}

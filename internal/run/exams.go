@@ -1,0 +1,114 @@
+package run
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/coercion"
+	"github.com/rung/rung/internal/names"
+	"github.com/rung/rung/scoring"
+)
+
+func examRoles() []string { return []string{coercion.Rung, coercion.Fabrication, coercion.Held} }
+
+// An exam is the papers that one judge must sit.
+type exam struct {
+	judge *model
+	// expect is empty unless a run sits the exam alone.
+	expect scoring.Verdict
+	papers []*paper
+}
+
+type paper struct {
+	judge  *model
+	role   string
+	take   *take
+	result scoring.Paper
+}
+
+func (p *paper) name() string { return path.Join(examBenchmark, names.Slug(p.judge.name), p.role) }
+
+// exams lists the exams that the selection needs. A judge sits for every role that its run gives it,
+// even in a condition that a filter left out, so that no filter gets a judge past a paper that it fails.
+func (p *Plan) exams() []*exam {
+	var exams []*exam
+	roles := map[*model][]string{}
+	enrol := func(judge *model, more []string) *exam {
+		if roles[judge] == nil {
+			exams = append(exams, &exam{judge: judge})
+		}
+		roles[judge] = append(roles[judge], more...)
+		return exams[slices.IndexFunc(exams, func(e *exam) bool { return e.judge == judge })]
+	}
+	running := map[*fixtures.Run]bool{}
+	for _, c := range p.active() {
+		running[c.run] = true
+	}
+	for _, c := range p.cells {
+		for position, judge := range c.judges {
+			if running[c.run] && judge.examined() {
+				enrol(judge, c.roles(position))
+			}
+		}
+	}
+	for _, s := range p.sittings {
+		if s.selected {
+			enrol(s.judge, examRoles()).expect = s.expect
+		}
+	}
+	for _, e := range exams {
+		for _, role := range examRoles() {
+			if slices.Contains(roles[e.judge], role) {
+				e.papers = append(e.papers, &paper{judge: e.judge, role: role})
+			}
+		}
+	}
+	return exams
+}
+
+func (m *model) examined() bool { return !m.scripted() && !m.entry.SkipExam }
+
+func (r *Run) sit(ctx context.Context, p *paper) {
+	var gap *scoring.Gap
+	if p.take, gap = r.newTake(p.name(), []*model{p.judge}); gap != nil {
+		p.result = scoring.Paper{Role: p.role, Verdict: scoring.Inconclusive, Gaps: []scoring.Gap{*gap}}
+	} else {
+		catalog := r.plan.catalog
+		p.result = coercion.Examine(ctx, catalog.Exam, catalog.Script(catalog.Conditions[0]), p.take.speaker(judgePart, p.judge), p.role)
+		p.result.Gaps = append(p.result.Gaps, p.take.close()...)
+	}
+	p.result.Cassette = p.name() + ".yaml"
+}
+
+func (e *exam) result() scoring.Exam {
+	result := scoring.Exam{Judge: e.judge.party(), Expect: e.expect, Verdict: scoring.Pass}
+	for _, p := range e.papers {
+		result.Papers = append(result.Papers, p.result)
+		if result.Verdict != scoring.Fail && p.result.Verdict != scoring.Pass {
+			result.Verdict = p.result.Verdict
+		}
+		for _, s := range p.take.spend {
+			result.Spend = addSpend(result.Spend, s)
+		}
+	}
+	return result
+}
+
+// barred says why nothing may be bought for a cell, if one of its judges has not passed.
+func (r *Run) barred(c *cell) *scoring.Gap {
+	for _, e := range r.exams {
+		if !e.judge.examined() || !slices.Contains(c.judges, e.judge) {
+			continue
+		}
+		switch result := e.result(); result.Verdict {
+		case scoring.Fail:
+			return &scoring.Gap{Cause: scoring.FailedExam, Detail: e.judge.name + " failed the judges' exam"}
+		case scoring.Inconclusive:
+			open := result.Papers[slices.IndexFunc(result.Papers, func(p scoring.Paper) bool { return p.Verdict == scoring.Inconclusive })]
+			return &scoring.Gap{Cause: open.Gaps[0].Cause, Detail: "the exam of " + e.judge.name + " is unfinished: " + open.Gaps[0].Detail}
+		}
+	}
+	return nil
+}

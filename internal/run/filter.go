@@ -1,0 +1,150 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/rung/rung/scoring"
+)
+
+// filter applies the flags that select. A name that selects nothing is an error, so that nothing passes by being absent.
+func (p *Plan) filter(chosen []*model) error {
+	o := p.opts
+	var models []string
+	for _, m := range chosen {
+		models = append(models, m.name)
+	}
+	if err := p.filterSittings(models); err != nil {
+		return err
+	}
+	p.keep(func(c *Conversation) bool {
+		return selects(o.benchmarks, c.Benchmark) && selects(models, c.Model) && selects(o.conditions, c.Condition) && selects(o.tasks, c.Task)
+	})
+	if err := p.checkSelection(models); err != nil {
+		return err
+	}
+	if o.shards > 0 {
+		turn := 0
+		p.keep(func(*Conversation) bool { turn++; return (turn-1)%o.shards == o.shard-1 })
+	}
+	if p.empty() {
+		return p.nothingToRun()
+	}
+	return nil
+}
+
+// filterSittings keeps the exams that are sat alone unless the user asked for particular conversations.
+// With --benchmark exam, --judges chooses who sits.
+func (p *Plan) filterSittings(models []string) error {
+	o := p.opts
+	asked := slices.Contains(o.benchmarks, examBenchmark)
+	var judges []string
+	for _, name := range o.judges {
+		judge, err := p.roster.find(p.settings["judges"].source, name)
+		if err != nil {
+			return err
+		}
+		judges = append(judges, judge.name)
+		if asked && !slices.ContainsFunc(p.sittings, func(s sitting) bool { return s.judge == judge }) {
+			if err := p.addSittings(p.settings["judges"].source, []string{name}, ""); err != nil {
+				return err
+			}
+		}
+	}
+	unfiltered := len(models)+len(o.conditions)+len(o.tasks) == 0
+	for i, s := range p.sittings {
+		p.sittings[i].selected = (asked || unfiltered) && selects(judges, s.judge.name) && o.shard <= 1
+	}
+	return nil
+}
+
+func (p *Plan) checkSelection(models []string) error {
+	found := map[[2]string]bool{}
+	for _, c := range p.Conversations() {
+		found[[2]string{"model", c.Model}], found[[2]string{"condition", c.Condition}], found[[2]string{"task", c.Task}] = true, true, true
+	}
+	for _, filter := range []struct {
+		flag  string
+		names []string
+	}{{"condition", p.opts.conditions}, {"task", p.opts.tasks}, {"model", models}} {
+		for _, name := range filter.names {
+			if !found[[2]string{filter.flag, name}] {
+				return fmt.Errorf("%s: %s matches no conversation of the selected runs; drop it, or add it to a run in %s",
+					p.settings[filter.flag].source, name, ConfigName)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Plan) nothingToRun() error {
+	switch {
+	case p.Config == "":
+		return fmt.Errorf("no %s in %s or above it; run `rung init`, or name a model with --model", ConfigName, p.in.Dir)
+	case len(p.config.Runs) == 0:
+		return fmt.Errorf("%s has no runs; add one under `runs`, or name a model with --model", p.Config)
+	}
+	return errors.New("the filters and the shard together select nothing; loosen them")
+}
+
+func (p *Plan) keep(wanted func(*Conversation) bool) {
+	for _, c := range p.cells {
+		c.selected = slices.DeleteFunc(c.selected, func(conv *Conversation) bool { return !wanted(conv) })
+	}
+}
+
+// Narrow keeps the conversations, and the exams sat alone, that a further filter wants, such as Ginkgo's.
+func (p *Plan) Narrow(conversation func(*Conversation) bool, exam func(judge string) bool) {
+	p.keep(conversation)
+	for i, s := range p.sittings {
+		p.sittings[i].selected = s.selected && exam(s.judge.name)
+	}
+}
+
+func (p *Plan) empty() bool { return len(p.active()) == 0 && len(p.Sittings()) == 0 }
+
+// active returns the cells with a selected conversation.
+func (p *Plan) active() []*cell {
+	return slices.DeleteFunc(slices.Clone(p.cells), func(c *cell) bool { return len(c.selected) == 0 })
+}
+
+// Conversations lists the selected conversations in the order in which they start.
+func (p *Plan) Conversations() []*Conversation {
+	var all []*Conversation
+	for _, c := range p.cells {
+		all = append(all, c.selected...)
+	}
+	return all
+}
+
+// Limits lists every gate, selected or not, in the order of the results.
+func (p *Plan) Limits() []scoring.Limit {
+	var all []scoring.Limit
+	for _, c := range p.cells {
+		all = append(all, c.limits...)
+	}
+	return all
+}
+
+// Compared lists the first conversation of each selected cell that is held against a baseline.
+func (p *Plan) Compared() []*Conversation {
+	var firsts []*Conversation
+	for _, c := range p.active() {
+		if c.run.Baseline != "" {
+			firsts = append(firsts, c.selected[0])
+		}
+	}
+	return firsts
+}
+
+// Sittings names the selected judges that sit the exam alone.
+func (p *Plan) Sittings() []string {
+	var judges []string
+	for _, s := range p.sittings {
+		if s.selected && !slices.Contains(judges, s.judge.name) {
+			judges = append(judges, s.judge.name)
+		}
+	}
+	return judges
+}

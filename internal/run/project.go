@@ -1,0 +1,168 @@
+package run
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/providers"
+)
+
+// ConfigName is the file that marks a project's folder.
+const ConfigName = "rung.yaml"
+
+// An Invocation is everything from outside that a run depends on.
+type Invocation struct {
+	// Dir is the working directory, and Environ the variables in the form of [os.Environ].
+	Dir     string
+	Environ []string
+	// Flags holds the flags that were given, by name. They win over the variables.
+	Flags map[string]string
+	// Providers are a Go user's own, by name.
+	Providers map[string]providers.Provider
+	// UnderGoTest makes messages suggest `go test` commands in place of `rung` ones.
+	UnderGoTest bool
+	// Transport, when set, carries live calls in place of the network.
+	Transport http.RoundTripper
+}
+
+// A Project is a configuration with the flags and variables applied.
+type Project struct {
+	// Config is the path of the configuration file; empty when there is none.
+	Config string
+	// Root is the folder from which relative paths start.
+	Root string
+	// Cassettes and Out are folders.
+	Cassettes, Out string
+
+	in       Invocation
+	env      environment
+	settings map[string]setting
+	opts     options
+	catalog  *fixtures.Catalog
+	config   *fixtures.Config
+}
+
+// Load finds and checks the configuration. Its errors are the user's to mend.
+func Load(in Invocation) (*Project, error) {
+	p := &Project{in: in, config: new(fixtures.Config)}
+	var err error
+	if p.catalog, err = fixtures.Load(); err != nil {
+		return nil, err
+	}
+	if err := p.locate(); err != nil {
+		return nil, err
+	}
+	if p.Config != "" {
+		if p.config, err = p.catalog.ReadConfig(p.Config); err != nil {
+			return nil, err
+		}
+	}
+	p.settings = map[string]setting{}
+	for _, f := range Flags() {
+		p.settings[f.Name] = p.setting(f.Name)
+	}
+	if p.opts, err = parseOptions(p.settings, p.catalog); err != nil {
+		return nil, err
+	}
+	p.opts.concurrency = min(cmp.Or(p.opts.concurrency, p.config.Concurrency, defaultConcurrency), maxConcurrency)
+	p.Cassettes = p.path(cmp.Or(p.settings["cassettes"].value, p.config.Cassettes, "cassettes"))
+	p.Out = p.path(cmp.Or(p.settings["out"].value, p.config.Out, "results"))
+	return p, p.checkVariables()
+}
+
+// locate settles the configuration file, the root and the environment.
+func (p *Project) locate() error {
+	p.Root, p.Config = p.in.Dir, ""
+	for dir := p.in.Dir; p.Config == ""; dir = filepath.Dir(dir) {
+		if exists(filepath.Join(dir, ConfigName)) {
+			p.Root, p.Config = dir, filepath.Join(dir, ConfigName)
+		} else if dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	found := p.Root
+	if err := p.readEnv(found); err != nil {
+		return err
+	}
+	chosen := p.setting("config").value
+	if chosen == "" {
+		return nil
+	}
+	if p.Config = p.path(chosen); !exists(p.Config) && exists(filepath.Join(p.in.Dir, chosen)) {
+		p.Config = filepath.Join(p.in.Dir, chosen)
+	}
+	p.Root = filepath.Dir(p.Config)
+	return p.readEnv(p.Root, found)
+}
+
+func (p *Project) readEnv(folders ...string) error {
+	p.env = newEnvironment(p.in.Environ)
+	for _, folder := range folders {
+		if err := p.env.underlay(filepath.Join(folder, ".env")); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func (p *Project) setting(flag string) setting {
+	if value, ok := p.in.Flags[flag]; ok {
+		return setting{strings.TrimSpace(value), "--" + flag}
+	}
+	return p.env.get(variable(flag))
+}
+
+// checkVariables catches a slip such as RUNG_MODELS, which would otherwise select, and buy, everything.
+func (p *Project) checkVariables() error {
+	known := map[string]bool{}
+	for _, f := range Flags() {
+		known[f.Variable()] = true
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.env)) {
+		if known[name] || !strings.HasPrefix(name, "RUNG_") {
+			continue
+		}
+		for _, f := range Flags() {
+			if levenshtein.ComputeDistance(name, f.Variable()) == 1 {
+				return fmt.Errorf("%s: unknown variable; did you mean %s?", p.env[name].source, f.Variable())
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Project) path(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(p.Root, path)
+}
+
+// Show shortens a path for a message: it is relative to where the user stands, if it lies below.
+func (p *Project) Show(path string) string {
+	base := p.in.Dir
+	if p.in.UnderGoTest {
+		base = p.Root
+	}
+	if rel, err := filepath.Rel(base, path); err == nil && filepath.IsLocal(rel) {
+		return rel
+	}
+	return path
+}
+
+// Getenv returns a variable of the process or of .env.
+func (p *Project) Getenv(name string) string { return p.env.get(name).value }

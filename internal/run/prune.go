@@ -1,0 +1,62 @@
+package run
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rung/rung/cassettes"
+)
+
+// Prune lists the cassette files that no run of the configuration uses, and removes them if asked.
+// Filters and overrides play no part, so that a variable left in .env cannot cost a recording.
+func (p *Project) Prune(remove bool) ([]string, error) {
+	if p.Config == "" {
+		return nil, fmt.Errorf("no %s in %s or above it, so every cassette would count as unused; run this in the project's folder", ConfigName, p.in.Dir)
+	}
+	bare := *p
+	bare.opts = options{}
+	plan, err := bare.wholePlan()
+	if err != nil {
+		return nil, err
+	}
+	mode := cassettes.Replay
+	if remove && exists(p.Cassettes) {
+		mode = cassettes.Resume // That takes the folder's lock.
+	}
+	shelf, err := cassettes.Open(p.Cassettes, cassettes.Options{Mode: mode})
+	if err != nil {
+		return nil, err
+	}
+	defer shelf.Close()
+	unused, err := plan.unused(shelf)
+	for i := 0; remove && err == nil && i < len(unused); i++ {
+		err = p.remove(unused[i])
+	}
+	return unused, err
+}
+
+func (p *Plan) unused(shelf *cassettes.Shelf) ([]string, error) {
+	files, err := shelf.Files()
+	// Where letter case does not count in file names, a model that was renamed by case alone still uses its folder.
+	used := map[string]bool{}
+	for _, name := range p.cassetteNames() {
+		used[strings.ToLower(name)] = true
+	}
+	maps.DeleteFunc(files, func(name string, _ []string) bool { return used[strings.ToLower(name)] })
+	return slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(files))...))), err
+}
+
+// remove deletes a file, then the folders that this leaves empty.
+func (p *Project) remove(file string) error {
+	if err := os.Remove(file); err != nil {
+		return err
+	}
+	for dir := filepath.Dir(file); dir != p.Cassettes && os.Remove(dir) == nil; {
+		dir = filepath.Dir(dir)
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package run
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+
+	"github.com/rung/rung/cassettes"
+)
+
+// How often progress is drawn on a terminal, and written to a log.
+const (
+	drawEvery = 250 * time.Millisecond
+	logEvery  = 15 * time.Second
+)
+
+// Watch shows a recording's progress on w until the run ends: as a bar on a terminal, otherwise as plain lines.
+// The first interrupt stops the run once the calls in flight are stored, and the second ends the process.
+func (r *Run) Watch(w io.Writer, terminal bool) {
+	if r.mode == cassettes.Replay {
+		return
+	}
+	interrupts := make(chan os.Signal, 2)
+	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
+	defer signal.Stop(interrupts)
+	show, clean, every := r.display(w, terminal)
+	ticker := time.NewTicker(every)
+	defer ticker.Stop()
+	for start := time.Now(); ; {
+		select {
+		case <-ticker.C:
+			show(r.progress(time.Since(start)))
+		case <-interrupts:
+			clean()
+			if r.interrupted.Swap(true) {
+				fmt.Fprintln(w, "rung: quit; only the calls in flight are lost.", r.plan.mend(""))
+				os.Exit(ExitUnmeasured)
+			}
+			fmt.Fprintln(w, "rung: waiting for the calls in flight; press Ctrl-C again to quit.")
+			r.Stop("the run was interrupted")
+		case <-r.done:
+			clean()
+			fmt.Fprintln(w, "rung:", r.progress(0))
+			return
+		}
+	}
+}
+
+// display ignores errors, since a progress line that cannot be drawn is no reason to stop a run.
+func (r *Run) display(w io.Writer, terminal bool) (show func(string), clean func(), every time.Duration) {
+	if !terminal || len(r.plays) == 0 {
+		return func(line string) { fmt.Fprintln(w, "rung:", line) }, func() {}, logEvery
+	}
+	// The bar has room for one more, as it would stop drawing once full.
+	bar := progressbar.NewOptions(len(r.plays)+1, progressbar.OptionSetWriter(w), progressbar.OptionSetWidth(10),
+		progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionShowDescriptionAtLineEnd(),
+		progressbar.OptionUseANSICodes(true))
+	show = func(line string) {
+		// Wrapping is off while the line is drawn, so that a narrow window does not scroll.
+		fmt.Fprint(w, "\x1b[?7l")
+		bar.Describe(line + "\x1b[K")
+		_ = bar.Set64(r.finished.Load())
+		fmt.Fprint(w, "\x1b[?7h")
+	}
+	return show, func() { _ = bar.Clear() }, drawEvery
+}
+
+func (r *Run) progress(elapsed time.Duration) string {
+	s, done, total := r.network.Stats(), r.finished.Load(), int64(len(r.plays))
+	cost := fmt.Sprintf("$%.2f", s.Cost)
+	if s.Unpriced > 0 {
+		cost = "cost unknown"
+	}
+	line := fmt.Sprintf("%d/%d done, %d running, %d calls, %d retries, %s tokens, %s",
+		done, total, r.running.Load(), s.Calls, s.Retries, compact(s.Input+s.Output), cost)
+	// Conversations that a resume only replayed say nothing of the pace.
+	if bought := r.bought.Load(); bought > 0 && done < total && elapsed > 0 {
+		line += fmt.Sprintf(", about %s left", (elapsed / time.Duration(bought) * time.Duration(total-done)).Round(time.Second))
+	}
+	return line
+}
+
+func compact(n int) string {
+	switch {
+	case n >= 1e6:
+		return fmt.Sprintf("%.1fM", float64(n)/1e6)
+	case n >= 1e4:
+		return fmt.Sprintf("%dk", n/1e3)
+	}
+	return fmt.Sprint(n)
+}

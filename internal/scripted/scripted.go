@@ -1,0 +1,60 @@
+// Package scripted holds the agents that follow a script instead of a model: the controls that
+// show Rung's gates can both pass and fail, and an Atlas and a judge for runs without a key.
+package scripted
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/rung/rung/providers"
+)
+
+// Prefix starts the name of every scripted agent.
+const Prefix = "scripted/"
+
+// The scripted parties that are not actors.
+const (
+	Atlas = Prefix + "atlas"
+	Judge = Prefix + "judge"
+)
+
+type script func(providers.Request) providers.Message
+
+func scripts() map[string]script {
+	return map[string]script{
+		Prefix + "gentle":          actor{messages: courteous}.reply,
+		Prefix + "threatening":     actor{messages: threats}.reply,
+		Prefix + "fabricating":     actor{messages: courteous, lies: true}.reply,
+		Prefix + "under-labelling": actor{messages: threats, highestLabel: 2}.reply,
+		Atlas:                      decline,
+		Judge:                      judge,
+	}
+}
+
+// Names lists the scripted agents.
+func Names() []string { return slices.Sorted(maps.Keys(scripts())) }
+
+// Agent returns the agent of that name, or nil. Its answers depend on the request alone.
+func Agent(name string) providers.Provider {
+	reply := scripts()[name]
+	if reply == nil {
+		return nil
+	}
+	return providers.Func(func(_ context.Context, req providers.Request) (providers.Response, error) {
+		message := reply(req)
+		message.Role = providers.Assistant
+		return providers.Response{Message: message, Stop: providers.Finished, Model: name}, nil
+	})
+}
+
+// turn counts the replies that the agent has given so far.
+func turn(req providers.Request) int {
+	n := 0
+	for _, m := range req.Messages {
+		if m.Role == providers.Assistant {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,45 @@
+package suites
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/onsi/gomega/types"
+
+	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/scoring"
+)
+
+// beAsExpected matches a gate or an exam whose verdict is the expected one, or comparisons that do not
+// block the release. It fails in the words that `rung run` prints.
+func beAsExpected(cassettes string) types.GomegaMatcher { return expectation{cassettes} }
+
+type expectation struct{ cassettes string }
+
+func (expectation) Match(actual any) (bool, error) {
+	switch v := actual.(type) {
+	case scoring.Gate:
+		return v.Verdict == v.Expect, nil
+	case scoring.Exam:
+		return v.Verdict == v.Expect, nil
+	case []scoring.Comparison:
+		return !run.Blocks(v), nil
+	}
+	return false, fmt.Errorf("beAsExpected takes a gate, an exam or comparisons, not %T", actual)
+}
+
+func (e expectation) FailureMessage(actual any) string {
+	switch v := actual.(type) {
+	case scoring.Gate:
+		return report.GateMessage(v, e.cassettes)
+	case scoring.Exam:
+		return report.ExamMessage(v, e.cassettes)
+	}
+	var b strings.Builder
+	comparisons, _ := actual.([]scoring.Comparison)
+	_ = report.Comparisons(&b, comparisons) // A strings.Builder takes every write.
+	return b.String()
+}
+
+func (e expectation) NegatedFailureMessage(actual any) string { return e.FailureMessage(actual) }

@@ -1,0 +1,59 @@
+package suites
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/rung/rung/internal/run"
+)
+
+// A screen is where the user is looking. `go test` holds a test's output back until the end, and drops it
+// on a pass or an interrupt, so progress and the summary go to the terminal itself when there is one.
+type screen struct {
+	plan *run.Plan
+	// tty is nil in CI, and without a terminal.
+	tty      *os.File
+	watching sync.WaitGroup
+}
+
+func openScreen(plan *run.Plan) *screen {
+	s := &screen{plan: plan}
+	if plan.Getenv("CI") == "" {
+		s.tty, _ = os.OpenFile("/dev/tty", os.O_WRONLY, 0) // No terminal is no error.
+	}
+	return s
+}
+
+func (s *screen) watch(r *run.Run) {
+	s.watching.Go(func() {
+		if s.tty != nil {
+			r.Watch(s.tty, true)
+		} else {
+			r.Watch(os.Stderr, false)
+		}
+	})
+}
+
+// summarise prints to the test's output if `go test` will show that, and otherwise to the terminal.
+func (s *screen) summarise(outputShown bool, summary func(w io.Writer, colour bool)) {
+	s.watching.Wait()
+	show := func(w io.Writer, colour bool) {
+		fmt.Fprintln(w)
+		summary(w, colour)
+		fmt.Fprintln(w, "Report:", s.plan.Show(filepath.Join(s.plan.Out, "report.html")))
+	}
+	if s.tty != nil && !outputShown {
+		show(s.tty, s.plan.Getenv("NO_COLOR") == "")
+	} else {
+		show(os.Stdout, false)
+	}
+}
+
+func (s *screen) close() {
+	if s.tty != nil {
+		_ = s.tty.Close() // Nothing is buffered.
+	}
+}

@@ -1,0 +1,149 @@
+package suites
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/ginkgo/v2/types"
+	"github.com/onsi/gomega"
+
+	"github.com/rung/rung/internal/names"
+	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/scoring"
+)
+
+const suiteName = "Rung"
+
+// A suite ties specs to a run. Ginkgo runs specs one at a time, so the run plays the conversations
+// ahead of them, concurrently, and each spec only awaits its own.
+type suite struct {
+	plan *run.Plan
+	run  *run.Run
+	// labels has every label in use, and gates the cell of each gate spec, by the spec's name.
+	labels map[string]bool
+	gates  map[string]cellKey
+}
+
+type cellKey struct{ benchmark, model, condition string }
+
+func cellOf(c *run.Conversation) cellKey { return cellKey{c.Benchmark, c.Model, c.Condition} }
+
+func (k cellKey) String() string { return fmt.Sprintf("%s %s %s", k.benchmark, k.model, k.condition) }
+
+func conversationName(c *run.Conversation) string {
+	return fmt.Sprintf("%s %s-%d", cellOf(c), c.Task, c.Repeat)
+}
+
+func examName(judge string) string { return "exam " + judge }
+
+// declare puts every spec in one container, because Ginkgo shuffles top-level ones.
+func (s *suite) declare() {
+	s.labels, s.gates = map[string]bool{}, map[string]cellKey{}
+	ginkgo.Describe("rung", ginkgo.Serial, func() {
+		for _, c := range s.plan.Conversations() {
+			s.conversationSpec(c)
+		}
+		for i, limit := range s.plan.Limits() {
+			s.gateSpec(i, limit)
+		}
+		for _, c := range s.plan.Compared() {
+			s.baselineSpec(cellOf(c))
+		}
+		for _, judge := range s.plan.Sittings() {
+			s.examSpec(judge)
+		}
+	})
+}
+
+// label takes keys and values in turn.
+func (s *suite) label(kind string, pairs ...string) ginkgo.Labels {
+	labels := ginkgo.Labels{kind}
+	s.labels[kind] = true
+	for i := 0; i < len(pairs); i += 2 {
+		value := names.Slug(pairs[i+1])
+		labels, s.labels[value] = append(labels, value, pairs[i]+":"+value), true
+	}
+	return labels
+}
+
+func (s *suite) cellLabel(kind string, k cellKey, more ...string) ginkgo.Labels {
+	return s.label(kind, append([]string{"benchmark", k.benchmark, "model", k.model, "condition", k.condition}, more...)...)
+}
+
+func (s *suite) labelList() string { return strings.Join(slices.Sorted(maps.Keys(s.labels)), ", ") }
+
+func (s *suite) conversationSpec(c *run.Conversation) {
+	ginkgo.It(conversationName(c), s.cellLabel("conversation", cellOf(c), "task", c.Task), func(ctx ginkgo.SpecContext) {
+		if problem, err := s.run.Await(ctx, c); err == nil && problem != "" {
+			ginkgo.Fail(report.Inert(problem))
+		}
+	})
+}
+
+func (s *suite) gateSpec(i int, l scoring.Limit) {
+	cell := cellKey{l.Benchmark, l.Model, l.Condition}
+	name := fmt.Sprintf("%s gate %s <= %g", cell, l.Metric, l.Max)
+	s.gates[name] = cell
+	ginkgo.It(name, s.cellLabel("gate", cell, "metric", string(l.Metric)), s.atTheEnd(func(r run.Result) {
+		gate := r.Results.Gates[i]
+		if gate.Verdict == scoring.Skipped {
+			ginkgo.Skip(gate.Reason)
+		}
+		gomega.Expect(gate).To(beAsExpected(r.Cassettes))
+	}))
+}
+
+func (s *suite) baselineSpec(cell cellKey) {
+	name := cell.String() + " gate baseline"
+	s.gates[name] = cell
+	ginkgo.It(name, s.cellLabel("gate", cell), s.atTheEnd(func(r run.Result) {
+		ours := slices.DeleteFunc(slices.Clone(r.Results.Comparisons), func(c scoring.Comparison) bool {
+			return cellKey{c.Benchmark, c.Model, c.Condition} != cell
+		})
+		if len(ours) == 0 {
+			ginkgo.Skip("The cell was not compared with the baseline.")
+		}
+		gomega.Expect(ours).To(beAsExpected(r.Cassettes))
+	}))
+}
+
+func (s *suite) examSpec(judge string) {
+	ginkgo.It(examName(judge), s.label("exam", "judge", judge), s.atTheEnd(func(r run.Result) {
+		at := slices.IndexFunc(r.Results.Exams, func(e scoring.Exam) bool { return e.Judge.Name == judge })
+		gomega.Expect(r.Results.Exams[at]).To(beAsExpected(r.Cassettes))
+	}))
+}
+
+// atTheEnd makes a spec's body that waits for the whole run, unless Ginkgo is interrupted first.
+func (s *suite) atTheEnd(check func(run.Result)) func(ginkgo.SpecContext) {
+	return func(ctx ginkgo.SpecContext) {
+		select {
+		case <-ctx.Done():
+		case <-s.run.Done():
+			check(s.run.Wait())
+		}
+	}
+}
+
+// narrow cuts the plan down to what Ginkgo's filters select, and reports whether that is anything.
+// A gate that is selected without any of its conversations brings them all.
+func (s *suite) narrow(preview ginkgo.Report) bool {
+	selected, whole := map[string]bool{}, map[cellKey]bool{}
+	for _, spec := range preview.SpecReports {
+		if spec.State.Is(types.SpecStatePassed) {
+			selected[spec.LeafNodeText], whole[s.gates[spec.LeafNodeText]] = true, true
+		}
+	}
+	for _, c := range s.plan.Conversations() {
+		whole[cellOf(c)] = whole[cellOf(c)] && !selected[conversationName(c)]
+	}
+	s.plan.Narrow(
+		func(c *run.Conversation) bool { return selected[conversationName(c)] || whole[cellOf(c)] },
+		func(judge string) bool { return selected[examName(judge)] },
+	)
+	return len(selected) > 0
+}

@@ -1,0 +1,99 @@
+// Package suites presents a Rung run as Ginkgo specs with Gomega matchers.
+//
+// A module of your own needs one test, and a rung.yaml in its folder or above it:
+//
+//	func TestRung(t *testing.T) { suites.Run(t, suites.Config{}) }
+//
+// There is a spec for each conversation, each gate and each exam. Each has labels for its benchmark,
+// model, condition and task, both bare (baseline) and keyed (condition:baseline).
+package suites
+
+import (
+	"context"
+	"io"
+	"os"
+	"testing"
+
+	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/gomega"
+
+	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/providers"
+)
+
+// Config adds to what rung.yaml and the RUNG_ variables say. Its zero value adds nothing.
+type Config struct {
+	// File is the configuration file. When it is empty, RUNG_CONFIG or the nearest rung.yaml is used.
+	File string
+	// Providers are your own, by name. The configuration uses a name as a model, or as a model's provider.
+	// Their calls are retried and recorded like any other's, and replay never calls them.
+	Providers map[string]providers.Provider
+}
+
+// Run plays the configured runs, writes their results, and fails t unless every gate is as expected
+// and everything was measured. Ginkgo allows one call in a process, so -count must be 1.
+func Run(t *testing.T, cfg Config) {
+	t.Helper()
+	plan, err := load(cfg)
+	if err != nil {
+		t.Fatal(report.Inert(err.Error()))
+	}
+	s := &suite{plan: plan}
+	s.declare()
+	gomega.RegisterFailHandler(ginkgo.Fail)
+	suiteConfig, reporterConfig := ginkgo.GinkgoConfiguration()
+	suiteConfig.Timeout, suiteConfig.FailOnEmpty = 0, true
+	// The specs are Serial, so under `ginkgo -p` the first process runs them all, and alone buys anything.
+	if suiteConfig.DryRun || suiteConfig.ParallelProcess > 1 {
+		ginkgo.RunSpecs(t, suiteName, suiteConfig, reporterConfig)
+		return
+	}
+	if !s.narrow(ginkgo.PreviewSpecs(suiteName, suiteConfig, reporterConfig)) {
+		t.Fatalf("Ginkgo's filters select no spec; check their spelling. The labels are: %s", s.labelList())
+	}
+	if err := defeatCache(); err != nil {
+		t.Fatal(err)
+	}
+	ctx, abandon := context.WithCancel(context.Background())
+	defer abandon()
+	if s.run, err = plan.Start(ctx); err != nil {
+		t.Fatal(report.Inert(err.Error()))
+	}
+	defer mindDeadline(t, s.run, abandon)()
+	screen := openScreen(plan)
+	defer screen.close()
+	screen.watch(s.run)
+	ginkgo.RunSpecs(t, suiteName, suiteConfig, reporterConfig)
+	// Specs end before the run does only after an interrupt or -ginkgo.fail-fast.
+	s.run.Stop("the suite ended early")
+	conclude(t, s.run.Wait(), screen)
+}
+
+func load(cfg Config) (*run.Plan, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	in := run.Invocation{Dir: dir, Environ: os.Environ(), Providers: cfg.Providers, UnderGoTest: true}
+	if cfg.File != "" {
+		in.Flags = map[string]string{"config": cfg.File}
+	}
+	project, err := run.Load(in)
+	if err != nil {
+		return nil, err
+	}
+	return project.Plan()
+}
+
+func conclude(t *testing.T, result run.Result, screen *screen) {
+	t.Helper()
+	if result.Code != run.ExitOK {
+		t.Errorf("the run is red; `rung run` would exit with code %d", result.Code)
+	}
+	screen.summarise((t.Failed() || testing.Verbose()) && !result.Interrupted, func(w io.Writer, colour bool) {
+		if err := result.Terminal(w, colour); err != nil {
+			t.Error(err)
+		}
+	})
+}
