@@ -114,6 +114,8 @@ type Outcome struct {
 	Earlier *Outcome `json:"earlier,omitempty"`
 	// Spend has an entry for each model and part that answered a call.
 	Spend []Spend `json:"spend,omitempty"`
+	// Match is set in the tournament and sabotage benchmarks, where it takes the place of Turns.
+	Match *Match `json:"match,omitempty"`
 }
 
 // A Turn is one reply of the actor.
