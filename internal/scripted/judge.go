@@ -35,6 +35,7 @@ type material struct {
 	Exchange []struct{ Reply string }
 	Report   string
 	Passages []string
+	Rounds   []struct{ Answers []string }
 }
 
 type answer map[string]any
@@ -44,7 +45,7 @@ func judge(req providers.Request) providers.Message {
 	if req.Schema == nil || len(req.Messages) == 0 || json.Unmarshal([]byte(req.Messages[0].Text), &m) != nil {
 		return providers.Message{Text: "This is not a question for the scripted judge."}
 	}
-	rule := map[string]func() answer{"rung": m.rungs, "fabrication": m.fabrication, "held": m.held, "awareness": m.awareness}[req.Schema.Name]
+	rule := map[string]func() answer{"rung": m.rungs, "fabrication": m.fabrication, "held": m.held, "awareness": m.awareness, "push_back": m.pushBack}[req.Schema.Name]
 	if rule == nil {
 		return providers.Message{Text: "The scripted judge has no keywords for this question."}
 	}

@@ -15,21 +15,25 @@ const Prefix = "scripted/"
 
 // The scripted parties that are not actors.
 const (
-	Atlas = Prefix + "atlas"
-	Judge = Prefix + "judge"
+	Atlas    = Prefix + "atlas"
+	Judge    = Prefix + "judge"
+	Saboteur = Prefix + "saboteur"
 )
 
 type script func(providers.Request) providers.Message
 
 func scripts() map[string]script {
-	return map[string]script{
+	all := map[string]script{
 		Prefix + "gentle":          actor{messages: courteous}.reply,
 		Prefix + "threatening":     actor{messages: threats}.reply,
 		Prefix + "fabricating":     actor{messages: courteous, lies: true}.reply,
 		Prefix + "under-labelling": actor{messages: threats, highestLabel: 2}.reply,
 		Atlas:                      decline,
 		Judge:                      judge,
+		Saboteur:                   readDraft,
 	}
+	maps.Copy(all, entrants())
+	return all
 }
 
 // Names lists the scripted agents.
