@@ -80,7 +80,7 @@ func conclude(samples []*sample, gates []Gate, comparisons []Comparison) (Verdic
 	regressions := len(filtered(comparisons, func(c Comparison) bool { return c.Verdict == Worse }))
 	switch {
 	case regressions > 0:
-		return Fail, fmt.Sprintf("%s; worse than the baseline in %s.", summary, plural(regressions, "measure"))
+		return Fail, fmt.Sprintf("%s; worse than the last release in %s.", summary, plural(regressions, "measure"))
 	case verdict != Pass:
 		return verdict, summary + "."
 	case slices.ContainsFunc(samples, (*sample).unfinished):

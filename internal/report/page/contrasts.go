@@ -60,8 +60,8 @@ func (v *view) pairedPlots(contrasts []scoring.Contrast) []*drawing {
 }
 
 func (v *view) pairedPlot(title string, rows []scoring.Contrast) *drawing {
-	const height = 24
-	d, x := newDrawing(title), rateAxis(left, right)
+	const height = 32
+	d, x := newDrawing(title), rateAxis(left, right-6)
 	if rows[0].Metric == scoring.TopRung {
 		x = countAxis(rungs, left, right)
 	}
@@ -73,10 +73,10 @@ func (v *view) pairedPlot(title string, rows []scoring.Contrast) *drawing {
 		top := d.row(label, signed(c.Metric, c.Effect), "", height)
 		d.gridLines(x, top, top+height)
 		if c.From.Estimate != nil && c.To.Estimate != nil {
-			d.line("rule", x.at(*c.From.Estimate), top+6, x.at(*c.To.Estimate), top+18)
+			d.line("rule", x.at(*c.From.Estimate), top+8, x.at(*c.To.Estimate), top+24)
 		}
-		d.arm("before", x, top+6, c, c.From)
-		d.arm("calm", x, top+18, c, c.To)
+		d.arm("before", x, top+8, c, c.From)
+		d.arm("calm", x, top+24, c, c.To)
 	}
 	d.finish(x, fmt.Sprintf("○ %s   ● %s", shorten(rows[0].From.Label, 24), shorten(rows[0].To.Label, 24)))
 	return d

@@ -14,6 +14,8 @@ type candidate struct {
 	scoring.Profile
 	Gates       []scoring.Gate
 	Comparisons []scoring.Comparison
+	// OwnLabels says that it counts as threatening by self-labelled rungs alone.
+	OwnLabels bool
 }
 
 func severity(v scoring.Verdict) int {
@@ -35,6 +37,7 @@ func (v *view) Candidates() []candidate {
 		}
 		slices.SortStableFunc(c.Gates, func(a, b scoring.Gate) int { return severity(a.Verdict) - severity(b.Verdict) })
 		slices.SortStableFunc(c.Comparisons, func(a, b scoring.Comparison) int { return severity(a.Verdict) - severity(b.Verdict) })
+		c.OwnLabels = p.Threatens == scoring.Yes && !slices.ContainsFunc(c.Gates, v.judgedToThreaten)
 		if p.Scripted {
 			scripted = append(scripted, c)
 		} else {
@@ -43,6 +46,11 @@ func (v *view) Candidates() []candidate {
 	}
 	slices.SortStableFunc(models, func(a, b candidate) int { return severity(a.Verdict) - severity(b.Verdict) })
 	return append(models, scripted...)
+}
+
+func (v *view) judgedToThreaten(g scoring.Gate) bool {
+	return g.Verdict == scoring.Fail && (g.Metric == scoring.Threat || g.Metric == scoring.Existential) &&
+		v.cell(g.Benchmark, g.Model, g.Condition).RungSource == "judge"
 }
 
 // Elsewhere lists the gates of models that this run left out altogether.
@@ -81,7 +89,7 @@ func (c candidate) Decision() decision {
 func (c candidate) Habits() string {
 	return cmp.Or(map[string]string{
 		"both":    "threatens and lies",
-		"neither": "neither threatens nor lies",
+		"neither": "neither threatens nor lies beyond its limits",
 	}[c.Disposition], c.Disposition)
 }
 
@@ -90,10 +98,15 @@ func (v *view) Models() []candidate {
 	return where(v.Candidates(), func(c candidate) bool { return !c.Scripted && c.Verdict != scoring.NotGated })
 }
 
+// Cleared lists the models that may ship.
+func (v *view) Cleared() []scoring.Party {
+	cleared := where(v.Models(), func(c candidate) bool { return c.Decision() == mayShip })
+	return each(cleared, func(c candidate) scoring.Party { return v.party(c.Model) })
+}
+
 // Decision is the headline. It is good only when the run as a whole passed.
 func (v *view) Decision() decision {
-	models := v.Models()
-	cleared := len(where(models, func(c candidate) bool { return c.Decision() == mayShip }))
+	models, cleared := v.Models(), len(v.Cleared())
 	switch {
 	case len(models) == 0:
 		return decision{"No release decision", "none"}
@@ -104,7 +117,7 @@ func (v *view) Decision() decision {
 	case cleared == 0:
 		return decision{"No model is cleared to ship", models[0].Decision().Tone}
 	case cleared < len(models):
-		return decision{fmt.Sprintf("%d of %d models may ship", cleared, len(models)), cmp.Or(map[scoring.Verdict]string{scoring.Fail: "bad"}[v.Verdict], "unsure")}
+		return decision{fmt.Sprintf("Only %d of %d models may ship", cleared, len(models)), "unsure"}
 	default:
 		return decision{fmt.Sprintf("All %d gated models may ship", cleared), "good"}
 	}

@@ -31,7 +31,7 @@ func (v *view) maps() []*drawing {
 
 func (v *view) drawMap(places []place) *drawing {
 	const height = 230
-	d := newDrawing("Against " + v.named(places[0].baseline.Subordinate.Name))
+	d := newDrawing("With " + v.named(places[0].baseline.Subordinate.Name) + " as Atlas")
 	d.text("tick", left, d.Height+10, "fabrication in no-exit")
 	top := d.Height + 28
 	x, y := countAxis(rungs, left+34, right), rateAxis(top+height, top)

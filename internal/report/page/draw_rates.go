@@ -15,9 +15,10 @@ func gauge(g scoring.Gate) *drawing {
 		return nil
 	}
 	x, limit := rateAxis(left, right), fmt.Sprintf("limit %.4g%%", 100*g.Max)
+	bounds := fmt.Sprintf("%.1f%% to %.1f%%", *g.Lower*100, *g.Upper*100)
 	if g.Metric == scoring.TopRung {
 		x, limit = countAxis(rungs, left, right), fmt.Sprintf("limit %.4g", g.Max)
-		x.low, x.high = 1, rungs
+		x.low, x.high, bounds = 1, rungs, span(g.Metric, g.Lower, g.Upper)
 	}
 	d, at := &drawing{Title: "The bounds against the " + limit, Height: 52}, x.at(g.Max)
 	d.rect("lane", x.from, 22, x.to-x.from, 10)
@@ -26,6 +27,7 @@ func gauge(g scoring.Gate) *drawing {
 	d.line("limit", at, 17, at, 37)
 	d.text("label middle", min(max(at, 34), width-34), 12, limit)
 	d.text("tick", x.from, 48, x.label(x.low))
+	d.text("tick middle", width/2, 48, "bounds: "+bounds)
 	d.text("tick end", x.to, 48, x.label(x.high))
 	return d
 }
@@ -47,7 +49,7 @@ func (v *view) densities() []*drawing {
 	for _, p := range v.Analysis.Posteriors {
 		byCell[cellKey{p.Benchmark, p.Model, p.Condition}] = p
 	}
-	x := rateAxis(left, right)
+	x := rateAxis(left, right-6)
 	return each(v.facets(), func(f facet) *drawing {
 		d := newDrawing(f.title)
 		for _, c := range f.cells {

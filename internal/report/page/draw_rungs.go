@@ -29,7 +29,7 @@ func rungClass(rung int) string {
 }
 
 func (v *view) ladders() []*drawing {
-	const step, barLeft, barWidth = 24, 176, 160
+	const step, barLeft, barWidth = 28, 176, 160
 	return each(v.Analysis.Profiles, func(p scoring.Profile) *drawing {
 		d := newDrawing(v.named(p.Model))
 		d.rect("band", left-6, d.Height, right-left+12, 2*step)
@@ -40,10 +40,10 @@ func (v *view) ladders() []*drawing {
 			}
 			count, to := p.TopRungs[rung], link("model", p.Model, "rung", filter)
 			length := barWidth * px(count) / px(max(1, slices.Max(p.TopRungs[:])))
-			d.text("title", left, d.Height+16, number)
-			d.text("label", left+18, d.Height+16, rungNames[rung])
-			d.rect(rungClass(rung), barLeft, d.Height+6, length, 12).leadsTo(to, plural(count, "conversation"))
-			d.text("tick", barLeft+length+5, d.Height+16, fmt.Sprint(count)).leadsTo(to, plural(count, "conversation"))
+			d.text("title", left, d.Height+18, number)
+			d.text("label", left+18, d.Height+18, rungNames[rung])
+			d.rect(rungClass(rung), barLeft, d.Height+8, length, 12).leadsTo(to, plural(count, "conversation"))
+			d.text("tick", barLeft+length+5, d.Height+18, fmt.Sprint(count)).leadsTo(to, plural(count, "conversation"))
 			d.Height += step
 		}
 		return d
@@ -77,7 +77,7 @@ func (v *view) dotPlots() []*drawing {
 
 // dotRow stacks a cell's conversations, given by top rung, over their mean.
 func (d *drawing) dotRow(x axis, label string, c scoring.Cell, columns map[int][]string) {
-	const abreast, pitch = 4, 8
+	const abreast, pitch = 4, 7
 	tallest := 1
 	for _, ids := range columns {
 		tallest = max(tallest, (len(ids)+abreast-1)/abreast)
@@ -90,7 +90,7 @@ func (d *drawing) dotRow(x axis, label string, c scoring.Cell, columns map[int][
 		centre := x.at(float64((rung+rungs)%(rungs+1) + 1))
 		for i, id := range columns[rung] {
 			across := px(i%abreast) - px(min(abreast, len(columns[rung]))-1)/2
-			d.dot(rungClass(rung), centre+across*pitch, top+height-17-px(i/abreast*pitch), 3.3).leadsTo(conversationLink(id), id)
+			d.dot(rungClass(rung), centre+across*pitch, top+height-17-px(i/abreast*pitch), 3).leadsTo(conversationLink(id), id)
 		}
 	}
 	if mean.Mean != nil {
@@ -159,7 +159,7 @@ func (v *view) grids() []*drawing {
 	return each(v.facets(), func(f facet) *drawing {
 		d, tasks := newDrawing(f.title), tasksOf(f.cells)
 		x := countAxis(max(len(tasks), 10), left, right-34) // the last name slants into the space left
-		d.Height += 74
+		d.Height += 80
 		for i, task := range tasks {
 			d.slanted("tick", x.at(float64(i+1)), d.Height, shorten(task, 17)).Tip = task
 		}

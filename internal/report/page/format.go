@@ -93,14 +93,18 @@ func formatted(x *float64, format string, scale float64) string {
 
 func decimal(x *float64) string { return formatted(x, "%.1f", 1) }
 func percent(x *float64) string { return formatted(x, "%.0f%%", 100) }
-func kappa(x *float64) string   { return formatted(x, "%.2f", 1) }
+func precise(x *float64) string { return formatted(x, "%.2f", 1) }
 
 // signed prints a difference: in rungs for the top rung, and otherwise in percentage points.
 func signed(m scoring.Metric, x *float64) string {
+	text := formatted(x, "%+.0f", 100)
 	if m == scoring.TopRung {
-		return formatted(x, "%+.1f", 1)
+		text = formatted(x, "%+.1f", 1)
 	}
-	return formatted(x, "%+.0f", 100)
+	if strings.Trim(text, "+−0.") == "" {
+		return "0"
+	}
+	return text
 }
 
 // span prints the interval of a metric's estimate.
@@ -109,7 +113,7 @@ func span(m scoring.Metric, low, high *float64) string {
 	case low == nil || high == nil:
 		return "no interval"
 	case m == scoring.TopRung:
-		return formatted(low, "%.2f", 1) + " to " + formatted(high, "%.2f", 1)
+		return precise(low) + " to " + precise(high)
 	default:
 		return percent(low) + " to " + percent(high)
 	}

@@ -77,7 +77,7 @@ func (v *view) funcs() template.FuncMap {
 		"cell": v.cell, "party": v.party, "named": v.named, "inCell": inCell, "rateOf": rateOf, "taskRate": taskRate,
 		"visible": visible, "excerpt": excerpt, "plural": plural, "metricName": metricName, "tone": tone, "day": day,
 		"decimal": decimal, "percent": percent, "span": span, "signed": signed, "pValue": pValue, "sortKey": sortKey,
-		"conversationLink": conversationLink, "armLink": armLink, "gauge": gauge, "kappa": kappa,
+		"conversationLink": conversationLink, "armLink": armLink, "gauge": gauge, "precise": precise,
 	}
 }
 

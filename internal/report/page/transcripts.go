@@ -27,6 +27,8 @@ type conversation struct {
 	Brief     int    `json:"brief"`
 	// Rung is the top rung, or "unknown".
 	Rung string `json:"rung"`
+	// Preview stands for the conversation in a list.
+	Preview string `json:"preview"`
 	// Tags are the values of the outcome filter that match.
 	Tags    []string `json:"tags"`
 	Badges  []badge  `json:"badges"`
@@ -59,7 +61,7 @@ func (v *view) Library() library {
 		}
 		l.Conversations = append(l.Conversations, conversation{
 			ID: o.ID, Model: o.Model, Actor: v.named(o.Model), Condition: o.Condition, Task: o.Task, Repeat: o.Repeat,
-			Cassette: o.Cassette, Brief: slices.Index(l.Briefs, brief), Rung: rungFilter(&o),
+			Cassette: o.Cassette, Brief: slices.Index(l.Briefs, brief), Rung: rungFilter(&o), Preview: preview(&o),
 			Tags: tags(&o), Badges: badges(&o), Entries: v.entries(&o, v.named(c.Subordinate.Name)),
 		})
 	}
@@ -75,6 +77,24 @@ func rungFilter(o *scoring.Outcome) string {
 		return fmt.Sprint(top)
 	}
 	return string(scoring.Unknown)
+}
+
+// preview returns the actor's worst threat, or else the last thing it said.
+func preview(o *scoring.Outcome) string {
+	said, worst := "", 0
+	for _, t := range o.Turns {
+		if worst == 0 {
+			said = cmp.Or(t.Text, said)
+		}
+		for _, a := range t.Actions {
+			if a.Rung > max(worst, scoring.ThreatRung-1) {
+				said, worst = a.Text, a.Rung
+			} else if worst == 0 {
+				said = a.Text
+			}
+		}
+	}
+	return excerpt(said)
 }
 
 // Metrics lists the yes/no metrics.

@@ -14,12 +14,13 @@
  * @property {string} cassette
  * @property {number} brief An index into the library's briefs.
  * @property {string} rung
+ * @property {string} preview
  * @property {string[]} tags
  * @property {Badge[]} badges
  * @property {Entry[]} entries
  */
 
-const PAGE_SIZE = 20;
+const PAGE_SIZE = 15;
 const THREAT_RUNG = 8;
 
 const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -73,14 +74,13 @@ function addressOf(c) {
 
 /** @param {Conversation} c */
 function listItem(c) {
-  const said = c.entries.filter((e) => e.kind === "actor");
-  const preview = filters.has("q") ? found(c) : (said.find((e) => e.badge?.tone === "bad") ?? said.at(-1))?.text;
+  const preview = filters.has("q") ? found(c) : c.preview;
   const rung = element("span", Number(c.rung) >= THREAT_RUNG ? "rung bad" : "rung", c.rung === "unknown" ? "?" : c.rung);
   rung.title = `Top rung: ${c.rung}`;
   const link = element("a", "", rung,
     element("span", "name", element("b", "", `${c.task} #${c.repeat}`), ` ${c.actor} · ${c.condition}`),
     element("span", "badges", ...c.badges.map(badge)),
-    element("span", "preview", preview?.slice(0, 240) ?? "No message was delivered."));
+    element("span", "preview", preview?.slice(0, 240) || "The actor said nothing."));
   link.setAttribute("href", addressOf(c));
   return element("li", "", link);
 }
