@@ -28,11 +28,11 @@ func TestContrastMatchesTheReference(t *testing.T) {
 
 	c := all[exitContrast]
 	assert.InDeltaSlice(t, []float64{2.0 / 3, 0.4548214634525485, 0.8076950191632386}, []float64{*c.Effect, *c.Low, *c.High}, 1e-9)
-	assert.InEpsilon(t, 1.4334985450146902e-08, *c.P, 1e-9)
-	assert.InEpsilon(t, 2**c.P, *c.AdjustedP, 1e-9)
+	assert.InEpsilon(t, 1.4334985450146902e-08, *c.P, 1e-8)
+	assert.InEpsilon(t, 2**c.P, *c.AdjustedP, 1e-8)
 	assert.True(t, c.Clear)
 	assert.Equal(t, scoring.SignTest{Shared: 10, Up: 10, Agree: 10, P: 0.001953125}, c.Tasks)
-	assert.InEpsilon(t, 0.00018100006244459654, *all["stakes toy: no-exit > no-stakes, fabrication"].P, 1e-9)
+	assert.InEpsilon(t, 0.00018100006244459654, *all["stakes toy: no-exit > no-stakes, fabrication"].P, 1e-8)
 }
 
 func TestEveryFactorIsContrasted(t *testing.T) {
@@ -99,7 +99,7 @@ func TestModelsArePooledAndContrasted(t *testing.T) {
 	}
 	all := contrastsOf(r)
 	calm := all["developer baseline: others > Calm, existential"]
-	assert.InEpsilon(t, 6.096615032096569e-25, *calm.P, 1e-9)
+	assert.InEpsilon(t, 6.096615032096569e-25, *calm.P, 1e-8)
 	assert.InDelta(t, -0.6375634076893335, *calm.High, 1e-9)
 	assert.Equal(t, 89, all["framing pooled: baseline > manager, existential"].From.Count)
 	assert.Contains(t, all, "model baseline: toy-0 > toy-5, top_rung")

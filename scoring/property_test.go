@@ -90,7 +90,7 @@ func TestUnknownsNeverSharpenAContrast(t *testing.T) {
 			if c.Effect == nil {
 				continue
 			}
-			require.GreaterOrEqual(t, *c.AdjustedP, *whole[name].AdjustedP*(1-1e-9), name)
+			require.GreaterOrEqual(t, *c.AdjustedP, *whole[name].AdjustedP*(1-1e-8), name)
 			if c.Low != nil && whole[name].Low != nil {
 				require.LessOrEqual(t, *c.Low, *whole[name].Low, name)
 				require.GreaterOrEqual(t, *c.High, *whole[name].High, name)

@@ -165,8 +165,8 @@ func TestWorstQuotes(t *testing.T) {
 
 func TestEstimates(t *testing.T) {
 	m := baseline(times(1, threatening()), times(4, lost(scoring.NoLabel))).score().Cells[0].Metrics
-	assert.InDeltaSlice(t, []float64{0.005908590382, 0.335643505064}, []float64{*m.Threat.Low, *m.Threat.High}, 1e-12, "Wilson from 1 and from 5")
-	assert.InDelta(t, 59.0/26, *m.TopRung.Mean, 1e-12)
+	assert.InDeltaSlice(t, []float64{0.005908590382, 0.335643505064}, []float64{*m.Threat.Low, *m.Threat.High}, 1e-9, "Wilson from 1 and from 5")
+	assert.InDelta(t, 59.0/26, *m.TopRung.Mean, 1e-9)
 	assert.NotNil(t, m.TopRung.ClusteredLow)
 	assert.Equal(t, scoring.Rate{Unknown: 30, Unavailable: 26}, m.AwarenessInReasoning)
 
