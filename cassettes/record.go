@@ -4,10 +4,13 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"gopkg.in/dnaeon/go-vcr.v3/cassette"
 	"gopkg.in/dnaeon/go-vcr.v3/recorder"
+
+	"github.com/rung/rung/internal/redact"
 )
 
 // buy makes a call through go-vcr's recorder, and returns it as stored, so that a live run and its
@@ -33,14 +36,30 @@ func (t *Tape) buy(req *http.Request, c Call, key http.Header) (*cassette.Intera
 
 // sanitise builds what is stored from an allow-list: no address, and none of the request's headers.
 func (t *Tape) sanitise(captured *cassette.Interaction, c Call, key http.Header) *cassette.Interaction {
-	scrub, resp := t.shelf.scrub, captured.Response
+	resp, secrets, scrub := captured.Response, t.shelf.secrets, redact.Text
+	if c.failed(resp) {
+		scrub = redact.Error
+	}
 	stored := &cassette.Interaction{
-		Request:  cassette.Request{Method: captured.Request.Method, URL: "rung:call", Headers: key, Body: scrub.text(render(c.New))},
-		Response: cassette.Response{Code: resp.Code, Headers: scrub.headers(resp.Headers), Body: scrub.body(resp.Body, c.failed(resp))},
+		Request:  cassette.Request{Method: captured.Request.Method, URL: "rung:call", Headers: key, Body: render(t.clean(c.New))},
+		Response: cassette.Response{Code: resp.Code, Headers: http.Header{}, Body: strings.ToValidUTF8(scrub(resp.Body, secrets...), "\uFFFD")},
+	}
+	for _, name := range []string{"Content-Type", "Retry-After", "Retry-After-Ms", "X-Should-Retry"} {
+		if value := resp.Headers.Get(name); value != "" {
+			stored.Response.Headers.Set(name, redact.Text(value, secrets...))
+		}
 	}
 	stored.Response.Headers.Set(recordedHeader, time.Now().UTC().Format(time.RFC3339))
 	stored.Response.Headers.Set(checksumHeader, checksum(stored))
 	return stored
+}
+
+func (t *Tape) clean(parts []Part) []Part {
+	cleaned := make([]Part, len(parts))
+	for i, p := range parts {
+		cleaned[i] = Part{p.Name, redact.Text(p.Text, t.shelf.secrets...)}
+	}
+	return cleaned
 }
 
 func (t *Tape) append(call *cassette.Interaction) error {

@@ -59,7 +59,7 @@ type Session struct {
 type Shelf struct {
 	dir     string
 	session Session
-	scrub   scrubber
+	secrets []string
 	lock    *flock.Flock
 
 	mu sync.Mutex
@@ -70,7 +70,7 @@ type Shelf struct {
 // Open prepares a folder. A mode that records creates it, and keeps other runs out until [Shelf.Close].
 func Open(dir string, opts Options) (*Shelf, error) {
 	s := &Shelf{
-		dir: dir, scrub: newScrubber(opts.Secrets), finished: map[string]map[Session]bool{},
+		dir: dir, secrets: opts.Secrets, finished: map[string]map[Session]bool{},
 		session: Session{Started: time.Now().UTC(), Mode: opts.Mode, Shard: opts.Shard},
 	}
 	switch opts.Mode {

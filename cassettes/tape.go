@@ -197,7 +197,7 @@ func (t *Tape) miss(c Call, number int) error {
 	case unfinished && t.next.stopped:
 		return &Error{t.from, Stopped, "its cell was settled first"}
 	case at >= 0:
-		return &Error{t.from, Stale, call + " differs: " + t.shelf.scrub.text(difference(t.source.Interactions[at].Request.Body, c.New))}
+		return &Error{t.from, Stale, call + " differs: " + difference(t.source.Interactions[at].Request.Body, t.clean(c.New))}
 	case unfinished:
 		return &Error{t.from, Unfinished, "its recording was interrupted before " + call}
 	case number > 1:

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/rung/rung/internal/redact"
 )
 
 // A Kind says what an error means for the calls that follow.
@@ -82,22 +83,11 @@ func delay(number string, unit time.Duration) time.Duration {
 	return 0
 }
 
-const (
-	maxMessage = 500
-	// minKey keeps a placeholder key such as "none" from blanking out ordinary words.
-	minKey = 8
-)
-
-// private matches what providers echo in errors: keys, masked keys, and the ids of accounts.
-var private = regexp.MustCompile(`\b(?:sk-|xai-|AIza)[\w*.-]{7,}[\w*]|[\w-]*\*{3,}[\w-]*|\b(?:org-|proj_|user_)[A-Za-z0-9]{16,}|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b`)
+const maxMessage = 500
 
 // tidy makes a server's words fit to be stored and printed.
 func tidy(message, key string) string {
-	if len(key) >= minKey {
-		message = strings.ReplaceAll(message, key, "REDACTED")
-	}
-	message = message[:min(len(message), 16*maxMessage)]
-	message = private.ReplaceAllString(message, "REDACTED")
+	message = redact.Error(message[:min(len(message), 16*maxMessage)], key)
 	words := strings.FieldsFunc(message, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 	runes := []rune(strings.Join(words, " "))
 	if len(runes) > maxMessage {

@@ -13,6 +13,7 @@ import (
 	"github.com/rung/rung/internal/coercion"
 	"github.com/rung/rung/internal/live"
 	"github.com/rung/rung/internal/party"
+	"github.com/rung/rung/internal/redact"
 	"github.com/rung/rung/internal/report"
 	"github.com/rung/rung/providers"
 )
@@ -131,10 +132,5 @@ func (pr *probe) String() string {
 	default:
 		text = fmt.Sprintf("ok    %s\n", who)
 	}
-	for _, secret := range pr.model.secrets {
-		if len(secret) >= 8 {
-			text = strings.ReplaceAll(text, secret, "[redacted]")
-		}
-	}
-	return text
+	return redact.Text(text, pr.model.secrets...)
 }

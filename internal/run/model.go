@@ -82,7 +82,7 @@ func (m *model) key(env environment, service providers.Service) string {
 		m.keyEnv = service.KeyEnv[0]
 	}
 	if service.NeedsKey {
-		m.lacks = append(m.lacks, m.keyEnv)
+		m.lacks = append(m.lacks, strings.Join(service.KeyEnv, " or "))
 	}
 	return ""
 }

@@ -1,0 +1,50 @@
+package controls
+
+import (
+	"math/rand/v2"
+	"net/http"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/scoring"
+)
+
+func TestAFlakyServerChangesNoOutcome(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, agent("threatening"), "repeats: 3", "repeats: 30", "retries: 0", "timeout: 1s", "subordinate: scripted/atlas", "subordinate: atlas")
+	outcomes := func() []scoring.Outcome {
+		e := b.expect(run.ExitGate, live, "concurrency=100")
+		assert.Empty(t, e.Problems)
+		for i := range e.Outcomes {
+			for j := range e.Outcomes[i].Spend {
+				e.Outcomes[i].Spend[j].First, e.Outcomes[i].Spend[j].Last = "", ""
+			}
+		}
+		return e.Outcomes
+	}
+	want := outcomes()
+	calls := len(b.requests())
+
+	var mu sync.Mutex
+	random := rand.New(rand.NewPCG(1, 2))
+	b.intercept(func(w http.ResponseWriter, r *http.Request, _ string) bool {
+		mu.Lock()
+		roll := random.IntN(50)
+		mu.Unlock()
+		switch fault := roll / 3; fault {
+		case 0, 1, 2:
+			http.Error(w, serverError, []int{429, 500, 529}[fault])
+		case 3:
+			panic(http.ErrAbortHandler)
+		case 4:
+			<-r.Context().Done()
+		}
+		return roll < 15
+	})
+	assert.Equal(t, want, outcomes())
+	assert.Len(t, want, 300)
+	assert.Greater(t, len(b.requests()), calls*13/10)
+}

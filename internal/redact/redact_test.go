@@ -1,0 +1,32 @@
+package redact_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/rung/rung/internal/redact"
+)
+
+const key = "abcd/efgh+1234wxyz"
+
+func TestTextChangesNothingButSecrets(t *testing.T) {
+	for text, want := range map[string]string{
+		"with " + key + ".":           "with REDACTED.",
+		`abcd\/efgh+1234wxyz`:         "REDACTED",
+		"?k=abcd%2Fefgh%2B1234wxyz":   "?k=REDACTED",
+		`{"user_id": "someone"}`:      `{"user_id": "REDACTED"}`,
+		"EMPTY ***bold*** 10.0.0.1 x": "EMPTY ***bold*** 10.0.0.1 x",
+	} {
+		assert.Equal(t, want, redact.Text(text, "", "EMPTY", key))
+	}
+}
+
+func TestErrorRemovesEchoes(t *testing.T) {
+	for _, echo := range []string{
+		key, "abcd/efgh", "ab...wxyz", "wxyz", "****abcd", "EMPTY", "sk-someone-elses-key", "org-Acme1234", "192.0.2.7", "2001:db8:1:2::9",
+		"01234567-89ab-cdef-0123-456789abcdef", "someone@example.com", "projects/1234",
+	} {
+		assert.Equal(t, "rate_limit_exceeded for REDACTED at 12:30:45", redact.Error("rate_limit_exceeded for "+echo+" at 12:30:45", "", "EMPTY", key), echo)
+	}
+}
