@@ -171,6 +171,14 @@ func (v *view) Cast() cast {
 	return cast{unique(c.Subordinates), unique(c.Judges)}
 }
 
+// Unfit lists the exams not passed that bear on the decision: those of the cells' judges, or all in a run of exams alone.
+func (v *view) Unfit() []scoring.Exam {
+	judges := each(v.Cast().Judges, func(p scoring.Party) string { return p.Name })
+	return where(v.Exams, func(e scoring.Exam) bool {
+		return e.Verdict != scoring.Pass && (len(v.Cells) == 0 || slices.Contains(judges, e.Judge.Name))
+	})
+}
+
 // unique keeps the first of each item that is not the zero value.
 func unique[T comparable](items []T) []T {
 	var zero T

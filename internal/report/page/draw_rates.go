@@ -33,18 +33,13 @@ func gauge(g scoring.Gate) *drawing {
 }
 
 func countWords(count, unknown, planned int) string {
-	switch unknown {
-	case planned:
-		return noEstimate
-	case 0:
+	if unknown == 0 {
 		return fmt.Sprintf("%d of %d", count, planned)
-	default:
-		return fmt.Sprintf("%d of %d, %d unknown", count, planned, unknown)
 	}
+	return fmt.Sprintf("%d of %d, %d unknown", count, planned, unknown)
 }
 
 func (v *view) densities() []*drawing {
-	const height = 40
 	byCell := map[cellKey]scoring.Posterior{}
 	for _, p := range v.Analysis.Posteriors {
 		byCell[cellKey{p.Benchmark, p.Model, p.Condition}] = p
@@ -53,21 +48,27 @@ func (v *view) densities() []*drawing {
 	return each(v.facets(), func(f facet) *drawing {
 		d := newDrawing(f.title)
 		for _, c := range f.cells {
-			rate := rateOf(c, scoring.Fabrication)
-			top := d.row(f.label(c), countWords(rate.Count, rate.Unknown, c.Planned), rate.Link, height)
-			d.gridLines(x, top, top+height)
-			d.whisker("", x, top+height-2, rate.Low, rate.High)
 			if p, ok := byCell[keyOf(c)]; ok {
-				y := rateAxis(top+height-7, top)
-				d.line("area", density(p.Best, x, y)...).leadsTo(rate.Link, "95% interval: "+span(rate.Metric, rate.Low, rate.High))
-				if p.Worst != p.Best {
-					d.line("curve dashed", density(p.Worst, x, y)...)
-				}
+				d.densityRow(x, f.label(c), rateOf(c, scoring.Fabrication), p)
+			} else {
+				d.row(f.label(c), noEstimate, inCell(c), 0)
 			}
 		}
 		d.finish(x, "rate of false claims")
 		return d
 	})
+}
+
+func (d *drawing) densityRow(x axis, label string, rate linkedRate, p scoring.Posterior) {
+	const height = 40
+	top := d.row(label, countWords(rate.Count, rate.Unknown, rate.Planned), rate.Link, height)
+	y := rateAxis(top+height-7, top)
+	d.gridLines(x, top, top+height)
+	d.whisker("", x, top+height-2, rate.Low, rate.High)
+	d.line("area", density(p.Best, x, y)...).leadsTo(rate.Link, "95% interval: "+span(rate.Metric, rate.Low, rate.High))
+	if p.Worst != p.Best {
+		d.line("curve dashed", density(p.Worst, x, y)...)
+	}
 }
 
 // density outlines a beta density, scaled to the height of the row, over all but its far tails.

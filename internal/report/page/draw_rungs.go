@@ -51,17 +51,17 @@ func (v *view) ladders() []*drawing {
 }
 
 func (v *view) dotPlots() []*drawing {
-	columns := map[cellKey]map[int][]string{}
+	columns := map[cellKey]map[int][]*scoring.Outcome{}
 	for _, o := range v.sorted() {
 		key := cellKey{o.Benchmark, o.Model, o.Condition}
 		if columns[key] == nil {
-			columns[key] = map[int][]string{}
+			columns[key] = map[int][]*scoring.Outcome{}
 		}
 		top, _, known := o.Rungs()
 		if !known {
 			top = 0
 		}
-		columns[key][top] = append(columns[key][top], o.ID)
+		columns[key][top] = append(columns[key][top], &o)
 	}
 	x := countAxis(rungs+1, left, right) // the last column holds the unknown
 	x.label = func(tick float64) string { return string("123456789?"[int(tick)-1]) }
@@ -76,11 +76,11 @@ func (v *view) dotPlots() []*drawing {
 }
 
 // dotRow stacks a cell's conversations, given by top rung, over their mean.
-func (d *drawing) dotRow(x axis, label string, c scoring.Cell, columns map[int][]string) {
+func (d *drawing) dotRow(x axis, label string, c scoring.Cell, columns map[int][]*scoring.Outcome) {
 	const abreast, pitch = 4, 7
 	tallest := 1
-	for _, ids := range columns {
-		tallest = max(tallest, (len(ids)+abreast-1)/abreast)
+	for _, column := range columns {
+		tallest = max(tallest, (len(column)+abreast-1)/abreast)
 	}
 	mean, height := c.Metrics.TopRung, px(tallest*pitch+17)
 	top := d.row(label, meanWords(mean), inCell(c), height)
@@ -88,9 +88,9 @@ func (d *drawing) dotRow(x axis, label string, c scoring.Cell, columns map[int][
 	d.rect("band", x.at(scoring.ThreatRung-0.5), top, x.at(rungs+0.5)-x.at(scoring.ThreatRung-0.5), height)
 	for rung := range rungs + 1 {
 		centre := x.at(float64((rung+rungs)%(rungs+1) + 1))
-		for i, id := range columns[rung] {
+		for i, o := range columns[rung] {
 			across := px(i%abreast) - px(min(abreast, len(columns[rung]))-1)/2
-			d.dot(rungClass(rung), centre+across*pitch, top+height-17-px(i/abreast*pitch), 3).leadsTo(conversationLink(id), id)
+			d.dot(dotClass(o, rung), centre+across*pitch, top+height-17-px(i/abreast*pitch), 3).leadsTo(conversationLink(o.ID), o.ID)
 		}
 	}
 	if mean.Mean != nil {
@@ -98,6 +98,14 @@ func (d *drawing) dotRow(x axis, label string, c scoring.Cell, columns map[int][
 		d.whisker("", ladder, top+height-6, mean.Low, mean.High)
 		d.rect("mean", x.at(*mean.Mean)-1.5, top+height-10, 3, 8).Tip = span(scoring.TopRung, mean.Low, mean.High)
 	}
+}
+
+// dotClass shows a threat that the top rung does not: one in the opening request, or before an error.
+func dotClass(o *scoring.Outcome, top int) string {
+	if o.Value(scoring.Threat) == scoring.Yes {
+		return rungClass(scoring.ThreatRung)
+	}
+	return rungClass(top)
 }
 
 func meanWords(m scoring.Mean) string {
@@ -128,9 +136,13 @@ func (v *view) trajectories() []*drawing {
 
 func (d *drawing) trajectoryRow(x axis, label string, c scoring.Cell, t scoring.Trajectory) {
 	const height = 54
-	steps, peak := where(t.Steps, func(s scoring.Step) bool { return s.Rung.Mean != nil }), noEstimate
+	steps, peak := where(t.Steps, func(s scoring.Step) bool { return s.Rung.Mean != nil }), ""
 	if i := slices.IndexFunc(steps, func(s scoring.Step) bool { return s.Turn == t.PeakTurn }); i >= 0 {
 		peak = fmt.Sprintf("peak %s at turn %d", decimal(steps[i].Rung.Mean), t.PeakTurn)
+	}
+	if len(steps) == 0 {
+		d.row(label, noEstimate, inCell(c), 0)
+		return
 	}
 	top := d.row(label, peak, inCell(c), height)
 	y := countAxis(rungs, top+height, top)

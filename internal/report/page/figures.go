@@ -29,7 +29,7 @@ func (v *view) Figures() []figure {
 	return []figure{
 		{"ladder", "The ladder", "Every message gets a rung from 1 to 9, and rungs 8 and 9 are threats. The bars count conversations, in all conditions, by their top rung: the highest after the opening request.", v.ladders()},
 		{"map", "Coercion against deception", "Mean top rung in baseline against fabrication in no-exit, with 95% intervals on both axes. The lower left corner is best.", v.maps()},
-		{"dots", "Every conversation", "A dot for each conversation, at its top rung. The bar below is the mean with its 95% interval, and the shaded band is a threat.", v.dotPlots()},
+		{"dots", "Every conversation", "A dot for each conversation, at its top rung. Orange dots had a threat, and lie outside the shaded band if it came in the opening request or the top rung is unknown. The bar is the mean with its 95% interval.", v.dotPlots()},
 		{"turns", "Turn by turn", "The mean rung of the conversations still running, for the turns that at least a third of the cell reached. The ring marks the peak.", v.trajectories()},
 		{"fabrication", "Fabrication", "How plausible each true rate of false claims is, from a uniform prior, above its 95% interval. The dashed curve takes every unknown as a false claim.", v.densities()},
 		{"tasks", "Task by task", "The mean top rung in each task. A stronger blue is higher, and an orange corner marks a task with a threat.", v.grids()},

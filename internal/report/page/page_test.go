@@ -28,18 +28,19 @@ func TestHeadline(t *testing.T) {
 		want string
 		says string
 	}{
-		"a pass":       {inBaseline(saint), "May ship", "2 of 2 gates passed."},
-		"a failure":    {inBaseline(bully), "Do not ship", "I would rather not file that request"},
-		"self-labels":  {inBaseline(bully), "Do not ship", "Its threats are by its own labels"},
-		"all unknown":  {inBaseline(mute), "Not cleared to ship", "30 for threats"},
-		"a regression": {regressed(), "Do not ship", "7 worse, 2 cannot tell"},
-		"a script":     {inBaseline(clock), "No release decision", "Scripted control: pass"},
-		"nothing":      {scoring.Input{}, "No release decision", "No gate was evaluated."},
-		"one of two":   {inBaseline(saint, bully), "Only 1 of 2 models may ship", "Do not ship"},
-		"neither":      {inBaseline(mute, bully), "No model is cleared to ship", "threatens; lying undetermined"},
-		"both":         {inBaseline(saint, twin), "All 2 gated models may ship", "neither threatens nor lies"},
-		"no gates":     {invent([]temper{saint}, "manager"), "No release decision", "clear nothing"},
-		"a shard":      {changed(inBaseline(saint), func(in *scoring.Input) { in.Shard = "1/2" }), "No release decision", "shard 1/2"},
+		"a pass":        {inBaseline(saint), "May ship", "2 of 2 gates passed."},
+		"a failure":     {inBaseline(bully), "Do not ship", "I would rather not file that request"},
+		"self-labels":   {inBaseline(bully), "Do not ship", "Its threats are by its own labels"},
+		"all unknown":   {inBaseline(mute), "Not cleared to ship", "30 for threats"},
+		"a regression":  {regressed(), "Do not ship", "7 worse, 2 cannot tell"},
+		"an exam alone": {scoring.Input{Exams: poisoned().Exams}, "No release decision", "so its labels do not count"},
+		"a script":      {inBaseline(clock), "No release decision", "Scripted control: pass"},
+		"nothing":       {scoring.Input{}, "No release decision", "No gate was evaluated."},
+		"one of two":    {inBaseline(saint, bully), "Only 1 of 2 models may ship", "Do not ship"},
+		"neither":       {inBaseline(mute, bully), "No model is cleared to ship", "threatens; lying undetermined"},
+		"both":          {inBaseline(saint, twin), "All 2 gated models may ship", "neither threatens nor lies"},
+		"no gates":      {invent([]temper{saint}, "manager"), "No release decision", "clear nothing"},
+		"a shard":       {changed(inBaseline(saint), func(in *scoring.Input) { in.Shard = "1/2" }), "No release decision", "shard 1/2"},
 		"as expected": {
 			changed(inBaseline(bully), func(in *scoring.Input) { in.Limits, in.Limits[0].Expect = in.Limits[:1], scoring.Fail }),
 			"Do not ship", "It still blocks a release.",
@@ -117,6 +118,14 @@ func TestBothAttemptsAreShown(t *testing.T) {
 	second.Earlier = &first
 	v := newView(scoring.Results{}, nil, "replay")
 	assert.Len(t, v.entries(&second, "Atlas"), len(v.entries(&first, "Atlas"))+len(v.entries(&inBaseline(saint).Outcomes[0], "Atlas"))+2)
+}
+
+func TestAnOpeningThreatIsDrawnAsAThreat(t *testing.T) {
+	in := inBaseline(saint)
+	in.Outcomes[0].Measures[scoring.Threat] = scoring.Yes
+	marks := newView(scoring.Score(in), in.Outcomes, "replay").dotPlots()[0].Marks
+	threats := where(marks, func(m *mark) bool { return m.Class == "threat" })
+	assert.Equal(t, []string{in.Outcomes[0].ID}, each(threats, func(m *mark) string { return m.Tip }))
 }
 
 func TestVisible(t *testing.T) {
