@@ -86,8 +86,8 @@ func (r *Run) describe(k kind, cases []string) string {
 	if k.model != "" {
 		whose = k.model
 	}
-	switch {
-	case k.cause == scoring.Halted:
+	switch k.cause {
+	case scoring.Halted:
 		var reasons []string
 		for _, halt := range r.network.Halts() {
 			reasons = append(reasons, halt.Error())
@@ -97,7 +97,7 @@ func (r *Run) describe(k kind, cases []string) string {
 		}
 		return fmt.Sprintf("The run stopped with %s unfinished; all that was answered is kept.\n%s\n%s",
 			plural(len(cases), "recording"), strings.Join(reasons, "\n"), r.plan.mend(""))
-	case k.cause == scoring.ProviderError:
+	case scoring.ProviderError:
 		return fmt.Sprintf("A provider's error left %s of %s unfinished. The first:\n%s\n%s", plural(len(cases), "recording"), whose, cases[0], r.plan.mend(k.model))
 	}
 	remedy := r.plan.mend(k.model)

@@ -37,18 +37,22 @@ func (r *Run) Watch(w io.Writer, terminal bool) {
 			show(r.progress(time.Since(start)))
 		case <-interrupts:
 			clean()
-			if r.interrupted.Swap(true) {
-				fmt.Fprintln(w, "rung: quit; only the calls in flight are lost.", r.plan.mend(""))
-				os.Exit(ExitUnmeasured)
-			}
-			fmt.Fprintln(w, "rung: waiting for the calls in flight; press Ctrl-C again to quit.")
-			r.Stop("the run was interrupted")
+			r.interrupt(w)
 		case <-r.done:
 			clean()
 			fmt.Fprintln(w, "rung:", r.progress(0))
 			return
 		}
 	}
+}
+
+func (r *Run) interrupt(w io.Writer) {
+	if r.interrupted.Swap(true) {
+		fmt.Fprintln(w, "rung: quit; only the calls in flight are lost.", r.plan.mend(""))
+		os.Exit(ExitUnmeasured)
+	}
+	r.Stop("the run was interrupted")
+	fmt.Fprintln(w, "rung: waiting for the calls in flight; press Ctrl-C again to quit.")
 }
 
 // display ignores errors, since a progress line that cannot be drawn is no reason to stop a run.
