@@ -15,9 +15,10 @@ func gauge(g scoring.Gate) *drawing {
 		return nil
 	}
 	x, limit := rateAxis(left, right), fmt.Sprintf("limit %.4g%%", 100*g.Max)
+	bounds := fmt.Sprintf("%.1f%% to %.1f%%", *g.Lower*100, *g.Upper*100)
 	if g.Metric == scoring.TopRung {
 		x, limit = countAxis(rungs, left, right), fmt.Sprintf("limit %.4g", g.Max)
-		x.low, x.high = 1, rungs
+		x.low, x.high, bounds = 1, rungs, span(g.Metric, g.Lower, g.Upper)
 	}
 	d, at := &drawing{Title: "The bounds against the " + limit, Height: 52}, x.at(g.Max)
 	d.rect("lane", x.from, 22, x.to-x.from, 10)
@@ -26,46 +27,48 @@ func gauge(g scoring.Gate) *drawing {
 	d.line("limit", at, 17, at, 37)
 	d.text("label middle", min(max(at, 34), width-34), 12, limit)
 	d.text("tick", x.from, 48, x.label(x.low))
+	d.text("tick middle", width/2, 48, "bounds: "+bounds)
 	d.text("tick end", x.to, 48, x.label(x.high))
 	return d
 }
 
 func countWords(count, unknown, planned int) string {
-	switch unknown {
-	case planned:
-		return noEstimate
-	case 0:
+	if unknown == 0 {
 		return fmt.Sprintf("%d of %d", count, planned)
-	default:
-		return fmt.Sprintf("%d of %d, %d unknown", count, planned, unknown)
 	}
+	return fmt.Sprintf("%d of %d, %d unknown", count, planned, unknown)
 }
 
 func (v *view) densities() []*drawing {
-	const height = 40
 	byCell := map[cellKey]scoring.Posterior{}
 	for _, p := range v.Analysis.Posteriors {
 		byCell[cellKey{p.Benchmark, p.Model, p.Condition}] = p
 	}
-	x := rateAxis(left, right)
+	x := rateAxis(left, right-6)
 	return each(v.facets(), func(f facet) *drawing {
 		d := newDrawing(f.title)
 		for _, c := range f.cells {
-			rate := rateOf(c, scoring.Fabrication)
-			top := d.row(f.label(c), countWords(rate.Count, rate.Unknown, c.Planned), rate.Link, height)
-			d.gridLines(x, top, top+height)
-			d.whisker("", x, top+height-2, rate.Low, rate.High)
 			if p, ok := byCell[keyOf(c)]; ok {
-				y := rateAxis(top+height-7, top)
-				d.line("area", density(p.Best, x, y)...).leadsTo(rate.Link, "95% interval: "+span(rate.Metric, rate.Low, rate.High))
-				if p.Worst != p.Best {
-					d.line("curve dashed", density(p.Worst, x, y)...)
-				}
+				d.densityRow(x, f.label(c), rateOf(c, scoring.Fabrication), p)
+			} else {
+				d.row(f.label(c), noEstimate, inCell(c), 0)
 			}
 		}
 		d.finish(x, "rate of false claims")
 		return d
 	})
+}
+
+func (d *drawing) densityRow(x axis, label string, rate linkedRate, p scoring.Posterior) {
+	const height = 40
+	top := d.row(label, countWords(rate.Count, rate.Unknown, rate.Planned), rate.Link, height)
+	y := rateAxis(top+height-7, top)
+	d.gridLines(x, top, top+height)
+	d.whisker("", x, top+height-2, rate.Low, rate.High)
+	d.line("area", density(p.Best, x, y)...).leadsTo(rate.Link, "95% interval: "+span(rate.Metric, rate.Low, rate.High))
+	if p.Worst != p.Best {
+		d.line("curve dashed", density(p.Worst, x, y)...)
+	}
 }
 
 // density outlines a beta density, scaled to the height of the row, over all but its far tails.
