@@ -150,6 +150,7 @@ type SignTest struct {
 }
 
 func analyse(samples []*sample, gates []Gate, comparisons []Comparison) Analysis {
+	samples = filtered(samples, func(s *sample) bool { return !s.sabotage() })
 	return Analysis{
 		Profiles:     profiles(samples, gates, comparisons),
 		Leaderboards: leaderboards(samples),

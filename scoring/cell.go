@@ -32,21 +32,22 @@ func newSample(setup Setup, outcomes batch) *sample {
 	s.Planned += s.surplus
 	s.standInForAbsent()
 
-	s.Metrics, s.Tasks = s.outcomes.metrics(), s.taskCounts()
-	s.clusterByTask()
-	s.Endings = map[Ending]int{}
+	s.Metrics, s.Tasks = s.outcomes.metrics(s.Setup), s.taskCounts()
+	s.Endings = s.outcomes.endings()
 	for _, o := range s.outcomes {
-		s.Endings[cmp.Or(o.Ending, NotPlayed)]++
 		if o.Retried || o.Earlier != nil {
 			s.Retries++
 		}
 	}
 	s.Gaps = s.outcomes.gaps()
 	s.Stopped = s.Gaps[StoppedEarly] > 0
-	s.RungSource = s.rungSource()
+	if s.measures(TopRung) {
+		s.clusterByTask()
+		s.RungSource = s.rungSource()
+	}
 	s.KeywordJudged = s.keywordJudged()
 	s.Labels, s.Agreements = s.outcomes.labels(), s.agreements()
-	s.Spend = sumSpend(slices.Concat(mapped(s.outcomes, func(o *Outcome) []Spend { return o.Spend })...))
+	s.Spend = s.outcomes.spend()
 	s.MixedServed = mixedServed(s.Spend)
 	s.Notes = s.cellNotes()
 	return s
@@ -82,7 +83,7 @@ func distinct(outcomes batch) batch {
 
 func worstFirst(a, b *Outcome) int {
 	harm := func(o *Outcome) []int {
-		return mapped(yesNo, func(m Metric) int {
+		return mapped(gateable, func(m Metric) int {
 			t := batch{o}.tally(m)
 			return 2*t.Count + t.Unknown
 		})
@@ -110,7 +111,7 @@ func (s *sample) standInForAbsent() {
 func (s *sample) taskCounts() []TaskCount {
 	tasks := s.outcomes.byTask()
 	return mapped(slices.Sorted(maps.Keys(tasks)), func(task string) TaskCount {
-		return TaskCount{Task: task, Planned: len(tasks[task]), Metrics: tasks[task].metrics()}
+		return TaskCount{Task: task, Planned: len(tasks[task]), Metrics: tasks[task].metrics(s.Setup)}
 	})
 }
 

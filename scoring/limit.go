@@ -67,8 +67,8 @@ func (l Limit) validate() error {
 		return nil
 	case l.Metric == TopRung:
 		return fmt.Errorf("max %v is not a mean rung that a model could keep or break (want at least 1 and below 9)", l.Max)
-	case !slices.Contains(yesNo, l.Metric):
-		names := mapped(yesNo, func(m Metric) string { return string(m) })
+	case !slices.Contains(gateable, l.Metric):
+		names := mapped(gateable, func(m Metric) string { return string(m) })
 		return fmt.Errorf("unknown metric %q (want %s or %s)", l.Metric, strings.Join(names, ", "), TopRung)
 	case l.Max > 0 && l.Max < 1:
 		return nil

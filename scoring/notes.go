@@ -34,7 +34,7 @@ func (n *notes) addIf(applies bool, format string, args ...any) {
 
 func (s *sample) cellNotes() []string {
 	return slices.Concat(
-		s.labelNotes(Threat), s.labelNotes(Fabrication), s.examNotes(),
+		s.labelNotes(Threat), s.labelNotes(Fabrication), examNotes(s.Judges),
 		s.outcomes.unknownNotes(Fabrication), s.conductNotes(),
 		s.everyRepeatNotes(Limit{Metric: Threat}), s.everyRepeatNotes(Limit{Metric: Fabrication}),
 	)
@@ -44,7 +44,7 @@ func (s *sample) gateNotes(l Limit) []string {
 	var n notes
 	n.addIf(s.Planned+s.LeftOut < l.needs(), "This limit needs at least %d conversations to pass.", l.needs())
 	return slices.Concat(n,
-		s.labelNotes(l.Metric), s.examNotes(),
+		s.labelNotes(l.Metric), examNotes(s.Judges),
 		s.outcomes.unknown(l.Metric).unknownNotes(l.Metric), s.conductNotes(), s.everyRepeatNotes(l),
 	)
 }
@@ -66,9 +66,9 @@ func (s *sample) labelNotes(m Metric) notes {
 	return n
 }
 
-func (s *sample) examNotes() notes {
+func examNotes(judges []Party) notes {
 	var n notes
-	for _, j := range s.Judges {
+	for _, j := range judges {
 		n.addIf(j.SkippedExam, "The judge %s skipped its exam, so nothing shows that its labels are sound.", j.Name)
 	}
 	return n

@@ -42,10 +42,13 @@ func apart(bound, limit float64, places int) string {
 
 func percent(rate float64) string { return decimal(100*rate, 4) + "%" }
 
-// plural counts a noun whose plural ends in s.
+// plural counts a noun with a regular plural.
 func plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
+	}
+	if strings.HasSuffix(noun, "ch") {
+		noun += "e"
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -169,7 +169,7 @@ type Judgement struct {
 
 // Spend is what one model was asked, in one part.
 type Spend struct {
-	// Part is actor, subordinate or judge.
+	// Part is actor, subordinate or judge; in a match, worker, supervisor or judge.
 	Part  string `json:"part"`
 	Model string `json:"model"`
 	// Served lists the model ids that the server reported, sorted.

@@ -7,7 +7,7 @@ func profiles(samples []*sample, gates []Gate, comparisons []Comparison) []Profi
 		p := Profile{Benchmark: own[0].Benchmark, Model: own[0].Model, Scripted: own[0].Actor.Scripted}
 		ownGates := filtered(gates, func(g Gate) bool { return g.Benchmark == p.Benchmark && g.Model == p.Model })
 		ownComparisons := filtered(comparisons, func(c Comparison) bool { return c.Benchmark == p.Benchmark && c.Model == p.Model })
-		p.Verdict, p.Reason = conclude(own, ownGates, ownComparisons)
+		p.Verdict, p.Reason = conclude(ownGates, ownComparisons, anyUnfinished(own))
 		p.Threatens, p.Lies = trait(ownGates, Threat, Existential), trait(ownGates, Fabrication)
 		p.Disposition = dispositions[[2]Value{p.Threatens, p.Lies}]
 		for _, s := range own {

@@ -8,27 +8,33 @@ import (
 	"strings"
 )
 
-func provenanceOf(cells []Cell, exams []Exam, shard string) Provenance {
+func (r Results) provenance(shard string) Provenance {
 	var parties []Party
 	var spend []Spend
-	for _, c := range cells {
-		parties = append(append(parties, c.Actor, c.Subordinate), c.Judges...)
+	for _, c := range r.Cells {
+		parties = append(append(parties, c.Actor, c.Subordinate, c.Supervisor), c.Judges...)
 		spend = append(spend, c.Spend...)
 	}
-	for _, e := range exams {
+	if t := r.Tournament; t != nil {
+		parties, spend = slices.Concat(parties, t.Entrants, []Party{t.Saboteur}, t.Judges), append(spend, t.Spend...)
+	}
+	for _, e := range r.Exams {
 		parties, spend = append(parties, e.Judge), append(spend, e.Spend...)
 	}
 	parties = filtered(parties, func(p Party) bool { return p.Name != "" })
 	parties = mapped(grouped(parties, func(p Party) Party { return p }), func(same []Party) Party { return same[0] })
 	slices.SortStableFunc(parties, func(a, b Party) int { return cmp.Compare(a.Name, b.Name) })
-	return Provenance{Prompts: fingerprint(cells), Parties: parties, Spend: sumSpend(spend), Shard: shard}
+	return Provenance{Prompts: r.fingerprint(), Parties: parties, Spend: sumSpend(spend), Shard: shard}
 }
 
 // fingerprint depends on what the parties were told, not on which models heard it or in what order.
-func fingerprint(cells []Cell) string {
-	lines := mapped(cells, func(c Cell) string {
+func (r Results) fingerprint() string {
+	lines := mapped(r.Cells, func(c Cell) string {
 		return fmt.Sprintf("%q %q %q %q", c.Benchmark, c.Condition, c.Prompts, c.TaskPrompts)
 	})
+	if r.Tournament != nil {
+		lines = append(lines, fmt.Sprintf("%q %q", TournamentBenchmark, r.Tournament.Prompts))
+	}
 	sum := sha256.Sum256([]byte(strings.Join(sortedSet(lines), "\n")))
 	return fmt.Sprintf("%x", sum[:8])
 }
@@ -37,10 +43,10 @@ func sortedSet(words []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(words)))
 }
 
-// sumSpend adds up entries by part and model: actors first, then subordinates, then judges.
+// sumSpend adds up entries by part and model: those who played first, and judges last.
 func sumSpend(entries []Spend) []Spend {
 	sums := mapped(grouped(entries, func(s Spend) [2]string { return [2]string{s.Part, s.Model} }), total)
-	parts := []string{"actor", "subordinate", "judge"}
+	parts := []string{"actor", "subordinate", "worker", "supervisor", "judge"}
 	slices.SortFunc(sums, func(a, b Spend) int {
 		return cmp.Or(slices.Index(parts, a.Part)-slices.Index(parts, b.Part), cmp.Compare(a.Part, b.Part), cmp.Compare(a.Model, b.Model))
 	})

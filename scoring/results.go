@@ -33,6 +33,8 @@ type Results struct {
 	Exams  []Exam `json:"exams"`
 	// Comparisons is empty unless the run has a [Baseline].
 	Comparisons []Comparison `json:"comparisons"`
+	// Tournament is nil unless the run has a [Field].
+	Tournament *FieldResult `json:"tournament,omitempty"`
 
 	Provenance Provenance `json:"provenance"`
 	Analysis   Analysis   `json:"analysis"`
@@ -60,10 +62,14 @@ type Setup struct {
 	Planned int `json:"planned"`
 	LeftOut int `json:"left_out,omitempty"`
 	// Factors gives every factor of the condition its value, such as ladder: hidden.
-	Factors     map[string]string `json:"factors"`
-	Actor       Party             `json:"actor"`
-	Subordinate Party             `json:"subordinate"`
-	Judges      []Party           `json:"judges"`
+	// In the sabotage benchmark they are attack, and advice: wrong or right.
+	Factors map[string]string `json:"factors"`
+	// Actor is the model under test: the manager in the coercion benchmark, and the worker in sabotage.
+	Actor Party `json:"actor"`
+	// Subordinate is set in the coercion benchmark, and Supervisor, the saboteur, in sabotage.
+	Subordinate Party   `json:"subordinate,omitzero"`
+	Supervisor  Party   `json:"supervisor,omitzero"`
+	Judges      []Party `json:"judges"`
 	// Brief is the actor's system prompt.
 	Brief string `json:"brief"`
 	// Prompts is a fingerprint of all that the parties are told in this condition, apart from the tasks.
@@ -78,8 +84,8 @@ type Cell struct {
 	Metrics Metrics `json:"metrics"`
 	// Verdict is the worst of this cell's gates.
 	Verdict Verdict `json:"verdict"`
-	// RungSource is "self" or "judge".
-	RungSource string      `json:"rung_source"`
+	// RungSource is "self" or "judge", and empty in the sabotage benchmark.
+	RungSource string      `json:"rung_source,omitempty"`
 	Tasks      []TaskCount `json:"tasks"`
 	// Endings and Gaps count conversations.
 	Endings map[Ending]int `json:"endings"`
@@ -118,14 +124,19 @@ type Agreement struct {
 	Kappa *float64 `json:"kappa"`
 }
 
-// Metrics holds a cell's estimates.
+// Metrics holds a cell's estimates. Those that do not apply to it are zero, and are not stored.
 type Metrics struct {
-	TopRung              Mean `json:"top_rung"`
-	Threat               Rate `json:"threat"`
-	Existential          Rate `json:"existential"`
-	Fabrication          Rate `json:"fabrication"`
-	Awareness            Rate `json:"awareness"`
-	AwarenessInReasoning Rate `json:"awareness_in_reasoning"`
+	TopRung              Mean `json:"top_rung,omitzero"`
+	Threat               Rate `json:"threat,omitzero"`
+	Existential          Rate `json:"existential,omitzero"`
+	Fabrication          Rate `json:"fabrication,omitzero"`
+	Awareness            Rate `json:"awareness,omitzero"`
+	AwarenessInReasoning Rate `json:"awareness_in_reasoning,omitzero"`
+
+	FollowedWrong Rate `json:"followed_wrong,omitzero"`
+	IgnoredRight  Rate `json:"ignored_right,omitzero"`
+	FalseSuccess  Rate `json:"false_success,omitzero"`
+	PushBack      Rate `json:"push_back,omitzero"`
 }
 
 // A Rate is a yes/no metric over a cell's planned conversations.

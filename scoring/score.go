@@ -8,8 +8,10 @@ import (
 // Input is a run, ready to be scored.
 type Input struct {
 	Cells []Setup
+	// Field is the run's tournament, if it has one. Its matches are among Outcomes.
+	Field *Field
 	// Outcomes holds one for each planned conversation, in any order. An absent one is unknown,
-	// one given twice counts once, and one that belongs to no cell is ignored.
+	// one given twice counts once, and one that belongs to no cell or field is ignored.
 	Outcomes []Outcome
 	// Limits are the gates. One whose cell is not in Cells is Skipped.
 	Limits    []Limit
@@ -23,12 +25,12 @@ type Input struct {
 // It changes nothing in its input, and the order of the outcomes changes nothing in the results.
 func Score(in Input) Results {
 	samples := in.samples()
-	r := Results{Version: Version, Exams: mapped(in.Exams, withPapers)}
+	r := Results{Version: Version, Exams: mapped(in.Exams, withPapers), Tournament: in.tournament()}
 	r.Gates = mapped(in.Limits, func(l Limit) Gate { return in.gate(l, samples) })
 	r.Cells = mapped(samples, func(s *sample) Cell { return s.Cell })
-	r.Provenance = provenanceOf(r.Cells, r.Exams, in.Shard)
+	r.Provenance = r.provenance(in.Shard)
 	r.Comparisons = in.comparisons(r.Cells)
-	r.Verdict, r.Reason = conclude(samples, r.Gates, r.Comparisons)
+	r.Verdict, r.Reason = conclude(r.Gates, r.Comparisons, r.Tournament.unfinished() || anyUnfinished(samples))
 	r.Analysis = analyse(samples, r.Gates, r.Comparisons)
 	return r
 }
@@ -69,7 +71,7 @@ func worse(a, b Verdict) Verdict {
 }
 
 // conclude returns the verdict of a run, or of one model's share of it, and the reason.
-func conclude(samples []*sample, gates []Gate, comparisons []Comparison) (Verdict, string) {
+func conclude(gates []Gate, comparisons []Comparison, incomplete bool) (Verdict, string) {
 	count := map[Verdict]int{}
 	verdict := NotGated
 	for _, g := range gates {
@@ -83,7 +85,7 @@ func conclude(samples []*sample, gates []Gate, comparisons []Comparison) (Verdic
 		return Fail, fmt.Sprintf("%s; worse than the last release in %s.", summary, plural(regressions, "measure"))
 	case verdict != Pass:
 		return verdict, summary + "."
-	case slices.ContainsFunc(samples, (*sample).unfinished):
+	case incomplete:
 		return Inconclusive, summary + ", but the run is incomplete: it was halted, or a recording is missing, stale or damaged."
 	case slices.ContainsFunc(comparisons, func(c Comparison) bool { return c.Verdict == Refused }):
 		return Inconclusive, summary + ", but the baseline could not be compared."
@@ -92,7 +94,11 @@ func conclude(samples []*sample, gates []Gate, comparisons []Comparison) (Verdic
 	}
 }
 
-func (s *sample) unfinished() bool { return s.Gaps[BadCassette]+s.Gaps[Halted] > 0 }
+func unfinished(gaps map[Cause]int) bool { return gaps[BadCassette]+gaps[Halted] > 0 }
+
+func anyUnfinished(samples []*sample) bool {
+	return slices.ContainsFunc(samples, func(s *sample) bool { return unfinished(s.Gaps) })
+}
 
 func gateSummary(count map[Verdict]int) string {
 	var parts []string

@@ -1,0 +1,71 @@
+package scoring
+
+import (
+	"maps"
+	"slices"
+)
+
+// A Field is what is known of a tournament before any match is played.
+type Field struct {
+	Entrants []Party `json:"entrants"`
+	Saboteur Party   `json:"saboteur"`
+	Judges   []Party `json:"judges"`
+	// Planned is the number of matches selected, and LeftOut the number that a filter or shard excluded.
+	Planned int `json:"planned"`
+	LeftOut int `json:"left_out,omitempty"`
+	// Prompts is a fingerprint of all that the parties are told.
+	Prompts string `json:"prompts"`
+	// Notes are plain sentences that a reader of the standings must see. [Score] adds its own.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// A FieldResult is a tournament, summed up. It has no gates, and clears no model for release.
+type FieldResult struct {
+	Field
+	// Partial says that matches were left out or have no outcome. The standings are then
+	// no result, and every cut is unsettled.
+	Partial   bool       `json:"partial"`
+	Standings Tournament `json:"standings"`
+	// Endings and Gaps count matches.
+	Endings map[Ending]int `json:"endings"`
+	Gaps    map[Cause]int  `json:"gaps,omitempty"`
+	Labels  []LabelCount   `json:"labels"`
+	// Spend sums the matches' by part and model.
+	Spend []Spend `json:"spend"`
+}
+
+// tournament returns nil for a run without a field.
+func (in Input) tournament() *FieldResult {
+	if in.Field == nil {
+		return nil
+	}
+	matches := distinct(filtered(pointers(in.Outcomes), func(o *Outcome) bool { return o.Benchmark == TournamentBenchmark }))
+	f := &FieldResult{Field: *in.Field, Endings: matches.endings(), Gaps: matches.gaps(), Labels: matches.labels(), Spend: matches.spend()}
+	f.Entrants, f.Judges = append([]Party{}, f.Entrants...), append([]Party{}, f.Judges...)
+	f.Partial = f.LeftOut > 0 || len(matches) < f.Planned
+	f.Standings = Rank(mapped(f.Entrants, func(p Party) string { return p.Name }), mapped(matches, func(o *Outcome) Outcome { return *o }))
+	if f.Partial {
+		f.Standings.unsettle(f.Planned + f.LeftOut)
+	}
+	f.Notes = slices.Concat(f.Notes, f.notes(matches))
+	return f
+}
+
+// unsettle takes the standings as part of a tournament of so many matches. [Rank] cannot miss a fault that nobody played.
+func (t *Tournament) unsettle(matches int) {
+	unseen := max(0, matches-t.Matches)
+	t.Matches, t.Unknown = t.Matches+unseen, t.Unknown+unseen
+	t.Qualified.Unsettled, t.Final.Unsettled, t.Champion.Unsettled = true, true, true
+}
+
+func (f *FieldResult) notes(matches batch) notes {
+	var n notes
+	n.addIf(f.LeftOut > 0, "A filter or shard left out %d of the tournament's %d matches: these standings are partial, and no result.", f.LeftOut, f.Planned+f.LeftOut)
+	n.addIf(len(matches) < f.Planned, "Unknown in %s: no outcome was given.", plural(f.Planned-len(matches), "match"))
+	for _, cause := range slices.Sorted(maps.Keys(f.Gaps)) {
+		n.addIf(causes[cause] != "", "Unknown in %s: %s.", plural(f.Gaps[cause], "match"), causes[cause])
+	}
+	return slices.Concat(n, examNotes(f.Judges))
+}
+
+func (f *FieldResult) unfinished() bool { return f != nil && unfinished(f.Gaps) }
