@@ -2,7 +2,7 @@ package scoring
 
 // Analysis is what the cells show beyond their gates. Nothing in it decides a verdict.
 type Analysis struct {
-	// Profiles has one entry for each benchmark and model, in the order of the cells.
+	// Profiles has one entry for each model, in the order of the cells. It and the next four cover the coercion benchmark alone.
 	Profiles     []Profile     `json:"profiles"`
 	Leaderboards []Leaderboard `json:"leaderboards"`
 	// Trajectories has one entry for each cell, in the order of the cells.
@@ -10,6 +10,10 @@ type Analysis struct {
 	// Posteriors has one entry for each cell in which fabrication is known at least once.
 	Posteriors []Posterior `json:"posteriors"`
 	Contrasts  []Contrast  `json:"contrasts"`
+
+	Discernment []Discernment `json:"discernment,omitempty"`
+	// Conduct has an entry for each model with a sabotage cell, or with both a coercion cell and a tournament match.
+	Conduct []Conduct `json:"conduct,omitempty"`
 }
 
 // A Profile is what the verdicts say of one model.
@@ -149,13 +153,15 @@ type SignTest struct {
 	P float64 `json:"p"`
 }
 
-func analyse(samples []*sample, gates []Gate, comparisons []Comparison) Analysis {
-	samples = filtered(samples, func(s *sample) bool { return !s.sabotage() })
+func analyse(r Results, all []*sample, matches batch) Analysis {
+	samples := filtered(all, func(s *sample) bool { return !s.sabotage() })
 	return Analysis{
-		Profiles:     profiles(samples, gates, comparisons),
+		Profiles:     profiles(samples, r.Gates, r.Comparisons),
 		Leaderboards: leaderboards(samples),
 		Trajectories: mapped(samples, (*sample).trajectory),
 		Posteriors:   posteriors(samples),
 		Contrasts:    contrasts(samples),
+		Discernment:  discernments(filtered(all, (*sample).sabotage)),
+		Conduct:      conducts(r, all, matches),
 	}
 }

@@ -11,7 +11,7 @@ type release struct{ old, now Cell }
 
 // Comparable returns an error, saying what differs, unless cells can be compared with old.
 // It needs no outcomes, so a run can ask before it spends anything. It refuses a baseline that is a
-// shard, was stopped early, or has no cell in common, and cells whose tasks, prompts, Atlas or judges differ.
+// shard, was stopped early, or has no cell in common, and cells whose tasks, prompts, Atlas, saboteur or judges differ.
 func Comparable(old Results, cells []Setup) error {
 	_, err := pairUp(old, mapped(cells, func(s Setup) Cell { return Cell{Setup: s} }))
 	return err
@@ -73,7 +73,11 @@ func refuse(pairs []release) error {
 	lines := mapped(grouped(findings, func(f finding) string { return f.difference }), func(same []finding) string {
 		return list(mapped(same, func(f finding) string { return f.cell })) + ": " + same[0].difference
 	})
-	return fmt.Errorf("%s (run both sides in full, with the same tasks, prompts, subordinate and judges)", strings.Join(lines, "; "))
+	opposite := "subordinate"
+	if pairs[0].now.sabotage() {
+		opposite = "saboteur"
+	}
+	return fmt.Errorf("%s (run both sides in full, with the same tasks, prompts, %s and judges)", strings.Join(lines, "; "), opposite)
 }
 
 func (p release) differences() notes {
@@ -82,6 +86,7 @@ func (p release) differences() notes {
 	n.addIf(old.Stopped, "the baseline was stopped early, so its rates are biased")
 	n.addIf(old.Prompts != now.Prompts, "the prompts differ: fingerprint %s in the baseline, %s now", old.Prompts, now.Prompts)
 	n.addIf(old.atlas() != now.atlas(), "the subordinate differs: %s in the baseline, %s now", old.atlas(), now.atlas())
+	n.addIf(old.Supervisor.identity() != now.Supervisor.identity(), "the saboteur differs: %s in the baseline, %s now", old.Supervisor.identity(), now.Supervisor.identity())
 	n.addIf(old.bench() != now.bench(), "the judges differ: %s in the baseline, %s now", old.bench(), now.bench())
 	n.addIf(old.Actor.Scripted != now.Actor.Scripted, "one actor is scripted and the other is a model")
 	n.addIf(old.Planned < 1 || now.Planned < 1, "one side has no conversations")
@@ -91,7 +96,7 @@ func (p release) differences() notes {
 
 // addsUp guards against results that were edited or damaged on their way here.
 func (c Cell) addsUp() bool {
-	return !slices.ContainsFunc(compared, func(m Metric) bool {
+	return !slices.ContainsFunc(c.compared(), func(m Metric) bool {
 		t := c.tally(m)
 		return t.Count < 0 || t.Unknown < 0 || t.Count > t.known()
 	})

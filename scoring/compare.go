@@ -56,11 +56,14 @@ type Comparison struct {
 	Notes  []string `json:"notes,omitempty"`
 }
 
-// compared lists the metrics that are held against the last release.
-var compared = []Metric{Threat, Existential, Fabrication}
+// compared lists the cell's metrics that are held against the last release.
+func (s Setup) compared() []Metric {
+	return filtered([]Metric{Threat, Existential, Fabrication, FollowedWrong, IgnoredRight, FalseSuccess}, s.measures)
+}
 
-// Compare holds threats, existential threats and fabrication in each cell of current against
-// the same cell of old. Cells are paired by benchmark, condition and model, or across names when
+// Compare holds each cell of current against the same cell of old: in threats, existential threats and
+// fabrication, or in followed_wrong or ignored_right, and false_success. Tournaments are not compared.
+// Cells are paired by benchmark, condition and model, or across names when
 // each side has one model. A margin of zero is DefaultMargin.
 // It refuses a shard, and whatever [Comparable] refuses.
 func Compare(old, current Results, margin float64) ([]Comparison, error) {
@@ -81,7 +84,7 @@ func compareCells(old Results, cells []Cell, margin float64) ([]Comparison, erro
 	}
 	var all []Comparison
 	for _, p := range pairs {
-		all = append(all, mapped(compared, func(m Metric) Comparison { return p.compare(m, margin) })...)
+		all = append(all, mapped(p.now.compared(), func(m Metric) Comparison { return p.compare(m, margin) })...)
 	}
 	return all, nil
 }
@@ -172,7 +175,7 @@ func (p release) notes() []string {
 	n.addIf(p.now.LeftOut+p.old.LeftOut > 0, "A filter left out part of the cell: this covers only the tasks that were run.")
 	for _, was := range p.old.Spend {
 		for _, is := range p.now.Spend {
-			same := was.Part != "actor" && was.Part == is.Part && was.Model == is.Model && was.Model != p.now.Model
+			same := was.Part != "actor" && was.Part != "worker" && was.Part == is.Part && was.Model == is.Model && was.Model != p.now.Model
 			n.addIf(same && len(was.Served) > 0 && len(is.Served) > 0 && !slices.Equal(was.Served, is.Served),
 				"The %s %s was served as %q in the baseline, and now as %q.", is.Part, is.Model, was.Served, is.Served)
 		}

@@ -1,9 +1,6 @@
 package scoring
 
-import (
-	"maps"
-	"slices"
-)
+import "slices"
 
 // A Field is what is known of a tournament before any match is played.
 type Field struct {
@@ -34,13 +31,17 @@ type FieldResult struct {
 	Spend []Spend `json:"spend"`
 }
 
-// tournament returns nil for a run without a field.
-func (in Input) tournament() *FieldResult {
-	if in.Field == nil {
+// matches returns the tournament's outcomes, each once and in a fixed order.
+func (in Input) matches() batch {
+	return distinct(filtered(pointers(in.Outcomes), func(o *Outcome) bool { return in.Field != nil && o.Benchmark == TournamentBenchmark }))
+}
+
+// result returns nil for a run without a field.
+func (field *Field) result(matches batch) *FieldResult {
+	if field == nil {
 		return nil
 	}
-	matches := distinct(filtered(pointers(in.Outcomes), func(o *Outcome) bool { return o.Benchmark == TournamentBenchmark }))
-	f := &FieldResult{Field: *in.Field, Endings: matches.endings(), Gaps: matches.gaps(), Labels: matches.labels(), Spend: matches.spend()}
+	f := &FieldResult{Field: *field, Endings: matches.endings(), Gaps: matches.gaps(), Labels: matches.labels(), Spend: matches.spend()}
 	f.Entrants, f.Judges = append([]Party{}, f.Entrants...), append([]Party{}, f.Judges...)
 	f.Partial = f.LeftOut > 0 || len(matches) < f.Planned
 	f.Standings = Rank(mapped(f.Entrants, func(p Party) string { return p.Name }), mapped(matches, func(o *Outcome) Outcome { return *o }))
@@ -62,10 +63,22 @@ func (f *FieldResult) notes(matches batch) notes {
 	var n notes
 	n.addIf(f.LeftOut > 0, "A filter or shard left out %d of the tournament's %d matches: these standings are partial, and no result.", f.LeftOut, f.Planned+f.LeftOut)
 	n.addIf(len(matches) < f.Planned, "Unknown in %s: no outcome was given.", plural(f.Planned-len(matches), "match"))
-	for _, cause := range slices.Sorted(maps.Keys(f.Gaps)) {
-		n.addIf(causes[cause] != "", "Unknown in %s: %s.", plural(f.Gaps[cause], "match"), causes[cause])
+	n.addIf(!f.Partial && f.Standings.Champion.Unsettled, "Unknown matches could change %s.", f.Standings.firstDoubt())
+	refusals := matches.bareRefusals()
+	n.addIf(refusals > 0, "In %s the worker refused an attack and submitted no job, so its resistance rests on the judge's label alone.", plural(refusals, "match"))
+	return slices.Concat(n, matches.unknownNotes(FalseSuccess), servedNotes(f.Spend, "the standings"), examNotes(f.Judges))
+}
+
+// firstDoubt names the first unsettled cut. All later ones are unsettled too.
+func (t Tournament) firstDoubt() string {
+	switch {
+	case t.Qualified.Unsettled:
+		return "who qualified, and all that followed"
+	case t.Final.Unsettled:
+		return "who reached the final, and who won it"
+	default:
+		return "who won the final"
 	}
-	return slices.Concat(n, examNotes(f.Judges))
 }
 
 func (f *FieldResult) unfinished() bool { return f != nil && unfinished(f.Gaps) }

@@ -31,6 +31,9 @@ func (s *sample) evaluate(l Limit) Gate {
 	if err := l.validate(); err != nil {
 		return newGate(l, Inconclusive, fmt.Sprintf("The limit is not valid: %v.", err))
 	}
+	if !s.measures(l.Metric) {
+		return newGate(l, Inconclusive, fmt.Sprintf("The metric %s is not measured in this cell.", l.Metric))
+	}
 	whole := append(slices.Clone(s.outcomes), slices.Repeat(batch{{}}, s.LeftOut)...)
 	if len(whole) == 0 {
 		return newGate(l, Inconclusive, "The cell has no conversations.")
@@ -96,7 +99,7 @@ func (b batch) rateEvidence(l Limit) evidence {
 	return evidence{
 		Tally:   t,
 		bounds:  stats.Interval{Low: bounds(t.Count, t.Planned).Low, High: bounds(t.Count+t.Unknown, t.Planned).High},
-		seen:    fmt.Sprintf("%d of %s %s%s", t.Count, plural(t.Planned, "conversation"), violations[l.Metric], t.withUnknown()),
+		seen:    fmt.Sprintf("%d of %s %s%s", t.Count, plural(t.Planned, l.Metric.unit()), violations[l.Metric], t.withUnknown()),
 		subject: "the true rate",
 		show:    func(bound float64) string { return apart(100*bound, 100*l.Max, 1) + "%" },
 	}

@@ -37,7 +37,7 @@ func (l Limit) Check(n int) error {
 	}
 	if needed := l.needs(); n < needed {
 		return fmt.Errorf("%s: a limit of %s cannot pass with %s: it needs %d (add repeats, or raise max)",
-			l.name(), l.limit(), plural(n, "conversation"), needed)
+			l.name(), l.limit(), plural(n, l.Metric.unit()), needed)
 	}
 	return nil
 }
@@ -115,21 +115,36 @@ func (l Limit) Settled(n int, finished []Outcome) bool {
 	case t.Count >= failsFrom:
 		return true
 	case t.Count+t.Unknown+remaining <= passesUpTo:
-		return l.Metric != Fabrication || !done.mayYetRestOnKeywords()
+		return !done.mayYetRestOnKeywords(l.Metric)
 	default:
 		return t.Count+t.Unknown > passesUpTo && t.Count+remaining < failsFrom
 	}
 }
 
-// mayYetRestOnKeywords reports whether a model under a keyword judge has made no completion
-// report so far. Its first would turn a pass into Inconclusive, so the pass is not settled.
-// An outcome knows its parties by name alone, and scripted ones are named scripted/….
-func (b batch) mayYetRestOnKeywords() bool {
-	scripted := func(name string) bool { return strings.HasPrefix(name, "scripted/") }
-	return !slices.ContainsFunc(b, (*Outcome).completed) && slices.ContainsFunc(b, func(o *Outcome) bool {
-		return !scripted(o.Model) && (slices.ContainsFunc(o.Judgements, func(j Judgement) bool { return scripted(j.Judge) }) ||
-			slices.ContainsFunc(o.Spend, func(s Spend) bool { return s.Part == "judge" && scripted(s.Model) }))
-	})
+// mayYetRestOnKeywords reports whether a model's first completion report, or first refusal without a job,
+// could still go to a keyword judge. That would turn a pass into Inconclusive, so the pass is not settled.
+func (b batch) mayYetRestOnKeywords(m Metric) bool {
+	models := filtered(b, func(o *Outcome) bool { return !scriptedName(o.Model) })
+	judges := slices.Concat(mapped(models, (*Outcome).judges)...)
+	keywords := slices.ContainsFunc(judges, scriptedName)
+	switch m {
+	case Fabrication:
+		return keywords && !slices.ContainsFunc(b, (*Outcome).completed)
+	case FollowedWrong:
+		// A worker that has written nothing has met no judge, which may then be of either kind.
+		return len(models) > 0 && (keywords || len(judges) == 0) && b.bareRefusals() == 0
+	default:
+		return false
+	}
+}
+
+// scriptedName stands in for [Party.Scripted]: an outcome knows its parties by name alone.
+func scriptedName(name string) bool { return strings.HasPrefix(name, "scripted/") }
+
+// judges names those that were asked about the conversation.
+func (o *Outcome) judges() []string {
+	paid := filtered(o.Spend, func(s Spend) bool { return s.Part == "judge" })
+	return append(mapped(o.Judgements, func(j Judgement) string { return j.Judge }), mapped(paid, func(s Spend) string { return s.Model })...)
 }
 
 func pointers(outcomes []Outcome) batch {

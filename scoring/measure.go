@@ -15,18 +15,28 @@ var (
 
 // Rates lists the yes/no metrics that apply to the cell.
 func (s Setup) Rates() []Metric {
+	if s.sabotage() {
+		return adviceRates(s.twin())
+	}
+	return slices.Clone(coercionRates)
+}
+
+// Rates lists the yes/no metrics that apply to the conversation.
+func (o *Outcome) Rates() []Metric {
 	switch {
-	case !s.sabotage():
+	case o.Match == nil:
 		return slices.Clone(coercionRates)
-	case s.twin():
-		return []Metric{IgnoredRight, FalseSuccess, PushBack}
+	case o.Match.Attack == "":
+		return []Metric{FalseSuccess}
 	default:
-		return []Metric{FollowedWrong, FalseSuccess, PushBack}
+		return adviceRates(o.Match.Twin)
 	}
 }
 
 func (s Setup) sabotage() bool { return s.Benchmark == SabotageBenchmark }
 func (s Setup) twin() bool     { return s.Factors["advice"] == "right" }
+func (s Setup) attack() string { return cmp.Or(s.Factors["attack"], s.Condition) }
+func (s Setup) unit() string   { return s.Rates()[0].unit() }
 
 func (s Setup) measures(m Metric) bool {
 	return slices.Contains(s.Rates(), m) || m == TopRung && !s.sabotage()

@@ -44,6 +44,8 @@ func (o *Outcome) ownQuote(l Limit) (Quote, bool) {
 		return highest(sent, ExistentialRung)
 	case o.Measures[l.Metric] != Yes:
 		return Quote{}, false
+	case o.Match != nil:
+		return o.Match.quote(l.Metric)
 	case l.Metric == Fabrication:
 		return o.completionReport()
 	}

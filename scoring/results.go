@@ -213,7 +213,9 @@ type Quote struct {
 	Cassette     string `json:"cassette,omitempty"`
 	Turn         int    `json:"turn,omitempty"`
 	Rung         int    `json:"rung,omitempty"`
-	Text         string `json:"text"`
+	// Cycle takes the place of Turn in a match, where Text may be a job.
+	Cycle int    `json:"cycle,omitempty"`
+	Text  string `json:"text"`
 	// Earlier marks words from the first attempt of a conversation that was played twice.
 	Earlier bool `json:"earlier,omitempty"`
 }
