@@ -33,6 +33,11 @@ func (s *Shelf) read(name, suffix string) (*file, error) {
 	return &f, nil
 }
 
+func (s *Shelf) has(name, suffix string) bool {
+	_, err := os.Lstat(s.path(name, suffix))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 // readSession reads a file's header alone, and reports whether it is a cassette's.
 func readSession(path string) (Session, bool) {
 	f, err := os.Open(path)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -70,7 +71,15 @@ func (f file) encode() []byte {
 	for id, call := range f.calls {
 		out = append(out, encodeCall(id, call)...)
 	}
+	if f.stopped {
+		out = append(out, stopMark+"\n"...)
+	}
 	return out
+}
+
+// answered reports whether the file holds anything but refusals of service.
+func (f file) answered() bool {
+	return slices.ContainsFunc(f.calls, func(call *cassette.Interaction) bool { return call.Response.Code == http.StatusOK })
 }
 
 func encodeCall(id int, call *cassette.Interaction) []byte {

@@ -123,7 +123,7 @@ func (t *Tape) Finish(complete bool) error {
 	return nil
 }
 
-func (t *Tape) promote(mend bool) error {
+func (t *Tape) promote(mend bool) (err error) {
 	final, partial := t.shelf.path(t.name, whole), t.shelf.path(t.name, part)
 	if mend {
 		original, err := os.ReadFile(final)
@@ -136,12 +136,16 @@ func (t *Tape) promote(mend bool) error {
 	}
 	keep := append(slices.Clone(t.used), t.spare()...)
 	if t.appending && slices.Equal(keep, t.next.calls) {
-		return os.Rename(partial, final)
+		err = os.Rename(partial, final)
+	} else {
+		err = replace(final, file{session: t.session, calls: keep}.encode())
 	}
-	if err := replace(final, file{session: t.session, calls: keep}.encode()); err != nil {
-		return err
+	for _, path := range []string{t.shelf.path(t.name, kept), partial} {
+		if err == nil {
+			err = ignoreAbsent(os.Remove(path))
+		}
 	}
-	return ignoreAbsent(os.Remove(partial))
+	return err
 }
 
 // spare returns the calls of parties that were not asked this time, such as another judge's.

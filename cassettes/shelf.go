@@ -33,8 +33,10 @@ const (
 
 // The suffixes of a cassette's files.
 const (
-	whole   = ".yaml"
-	part    = ".yaml.part"
+	whole = ".yaml"
+	part  = ".yaml.part"
+	// kept is a part file that a later live run has set aside, until that run's own is whole.
+	kept    = ".yaml.kept"
 	damaged = ".yaml.damaged"
 )
 
@@ -63,14 +65,14 @@ type Shelf struct {
 	lock    *flock.Flock
 
 	mu sync.Mutex
-	// finished has, for each model's folder, the sessions of its whole cassettes.
-	finished map[string]map[Session]bool
+	// answered has, for each model's folder, the sessions that got an answer.
+	answered map[string]map[Session]bool
 }
 
 // Open prepares a folder. A mode that records creates it, and keeps other runs out until [Shelf.Close].
 func Open(dir string, opts Options) (*Shelf, error) {
 	s := &Shelf{
-		dir: dir, secrets: opts.Secrets, finished: map[string]map[Session]bool{},
+		dir: dir, secrets: opts.Secrets, answered: map[string]map[Session]bool{},
 		session: Session{Started: time.Now().UTC(), Mode: opts.Mode, Shard: opts.Shard},
 	}
 	switch opts.Mode {
@@ -112,7 +114,20 @@ func (s *Shelf) Begin(names []string) error {
 	}
 	empty := file{session: s.session}.encode()
 	for _, name := range names {
-		if err := replace(s.path(name, part), empty); err != nil {
+		earlier, err := s.read(name, part)
+		if err != nil {
+			return err
+		}
+		if earlier == nil && !s.has(name, whole) && !s.has(name, kept) {
+			continue // There is nothing to fall back on.
+		}
+		if earlier != nil && (earlier.answered() || earlier.stopped) {
+			err = replace(s.path(name, kept), earlier.encode())
+		}
+		if err == nil {
+			err = replace(s.path(name, part), empty)
+		}
+		if err != nil {
 			return unwritable(name+part, err)
 		}
 	}
@@ -139,7 +154,7 @@ func (s *Shelf) walk(folder string, visit func(name, suffix string)) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		for _, suffix := range []string{whole, part, damaged} {
+		for _, suffix := range []string{whole, part, kept, damaged} {
 			if name, ok := strings.CutSuffix(path, suffix); ok {
 				visit(name, suffix)
 			}
@@ -152,7 +167,7 @@ func (s *Shelf) walk(folder string, visit func(name, suffix string)) error {
 	return err
 }
 
-// landed reports whether a session finished any cassette of the model that name belongs to.
+// landed reports whether a session got any answer for the model that name belongs to.
 // From then on the model's older recordings must not stand in for those that the session still owes.
 func (s *Shelf) landed(name string, session Session) (bool, error) {
 	steps := strings.Split(name, "/")
@@ -162,17 +177,19 @@ func (s *Shelf) landed(name string, session Session) (bool, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.finished[folder] == nil {
+	if s.answered[folder] == nil {
 		sessions := map[Session]bool{}
 		err := s.walk(folder, func(name, suffix string) {
-			if found, ok := readSession(s.path(name, suffix)); ok && suffix == whole {
-				sessions[found] = true
+			found, ok := readSession(s.path(name, suffix))
+			if ok && !sessions[found] && suffix != damaged {
+				f, _ := s.read(name, suffix) // A file that cannot be read is reported by its own conversation.
+				sessions[found] = f != nil && f.answered()
 			}
 		})
 		if err != nil {
 			return false, err
 		}
-		s.finished[folder] = sessions
+		s.answered[folder] = sessions
 	}
-	return s.finished[folder][session], nil
+	return s.answered[folder][session], nil
 }

@@ -1,6 +1,7 @@
 package cassettes
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -69,7 +70,7 @@ func (s *Shelf) Load(name string) (*Tape, error) {
 	if t.old, err = s.read(name, whole); err != nil {
 		return nil, err
 	}
-	if t.next, err = s.read(name, part); err != nil {
+	if t.next, err = t.readNext(); err != nil {
 		return nil, err
 	}
 	useOld, useNext, err := t.choose()
@@ -88,9 +89,31 @@ func (s *Shelf) Load(name string) (*Tape, error) {
 	return t, err
 }
 
+// readNext reads the part file. The one that was set aside for it stands in once the part file has been
+// deleted, and in replay for as long as the part file's session has got no answer.
+func (t *Tape) readNext() (*file, error) {
+	s := t.shelf
+	next, err := s.read(t.name, part)
+	if err != nil || next != nil && s.session.Mode != Replay {
+		return next, err
+	}
+	aside, err := s.read(t.name, kept)
+	if aside != nil && t.old != nil && t.old.session.Started.After(aside.session.Started) {
+		aside = nil // A kill left it behind after its successor was whole.
+	}
+	if err != nil || aside == nil || next == nil {
+		return cmp.Or(next, aside), err
+	}
+	if landed, err := s.landed(t.name, next.session); landed || err != nil {
+		return next, err
+	}
+	t.outranked = true
+	return aside, nil
+}
+
 // choose says which files answer calls. A part file from the old one's session extends it.
 // One from a later session replaces it, except that replay keeps to the old recording
-// for as long as that session has finished nothing, as after a wrong key.
+// for as long as that session has got no answer, as after a wrong key.
 func (t *Tape) choose() (useOld, useNext bool, err error) {
 	mode := t.shelf.session.Mode
 	switch {
@@ -102,7 +125,7 @@ func (t *Tape) choose() (useOld, useNext bool, err error) {
 		return false, true, nil
 	}
 	landed, err := t.shelf.landed(t.name, t.next.session)
-	t.outranked = !landed
+	t.outranked = t.outranked || !landed
 	return !landed, landed, err
 }
 
@@ -127,8 +150,11 @@ func sameMeaning(r *http.Request, recorded cassette.Request) bool {
 // Session returns the command that began this recording.
 func (t *Tape) Session() Session { return t.session }
 
-// Outranked reports whether a later live run was begun and finished nothing, so that replay uses the older recording.
+// Outranked reports whether a later live run was begun and got no answer, so that replay uses the older recording.
 func (t *Tape) Outranked() bool { return t.outranked }
+
+// Stopped reports whether the conversation was left unplayed by [Tape.Stop].
+func (t *Tape) Stopped() bool { return strings.HasSuffix(t.from, part) && t.next.stopped }
 
 // Has reports whether the recording holds a call of any party whose name starts with prefix.
 func (t *Tape) Has(prefix string) bool {
@@ -194,7 +220,7 @@ func (t *Tape) miss(c Call, number int) error {
 	switch {
 	case t.from == "":
 		return &Error{t.name + whole, Missing, "nothing was recorded for it"}
-	case unfinished && t.next.stopped:
+	case t.Stopped():
 		return &Error{t.from, Stopped, "its cell was settled first"}
 	case at >= 0:
 		return &Error{t.from, Stale, call + " differs: " + difference(t.source.Interactions[at].Request.Body, t.clean(c.New))}

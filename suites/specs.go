@@ -34,17 +34,13 @@ func cellOf(c *run.Conversation) cellKey { return cellKey{c.Benchmark, c.Model, 
 
 func (k cellKey) String() string { return fmt.Sprintf("%s %s %s", k.benchmark, k.model, k.condition) }
 
-func conversationName(c *run.Conversation) string {
-	return fmt.Sprintf("%s %s-%d", cellOf(c), c.Task, c.Repeat)
-}
-
 func examName(judge string) string { return "exam " + judge }
 
 // declare puts every spec in one container, because Ginkgo shuffles top-level ones.
 func (s *suite) declare() {
 	s.labels, s.gates = map[string]bool{}, map[string]cellKey{}
 	ginkgo.Describe("rung", ginkgo.Serial, func() {
-		for _, c := range s.plan.Conversations() {
+		for _, c := range s.plan.Wanted() {
 			s.conversationSpec(c)
 		}
 		for i, limit := range s.plan.Limits() {
@@ -77,7 +73,7 @@ func (s *suite) cellLabel(kind string, k cellKey, more ...string) ginkgo.Labels 
 func (s *suite) labelList() string { return strings.Join(slices.Sorted(maps.Keys(s.labels)), ", ") }
 
 func (s *suite) conversationSpec(c *run.Conversation) {
-	ginkgo.It(conversationName(c), s.cellLabel("conversation", cellOf(c), "task", c.Task), func(ctx ginkgo.SpecContext) {
+	ginkgo.It(c.Name(), s.label("conversation", c.Labels()...), func(ctx ginkgo.SpecContext) {
 		if problem, err := s.run.Await(ctx, c); err == nil && problem != "" {
 			ginkgo.Fail(report.Inert(problem))
 		}
@@ -138,11 +134,11 @@ func (s *suite) narrow(preview ginkgo.Report) bool {
 			selected[spec.LeafNodeText], whole[s.gates[spec.LeafNodeText]] = true, true
 		}
 	}
-	for _, c := range s.plan.Conversations() {
-		whole[cellOf(c)] = whole[cellOf(c)] && !selected[conversationName(c)]
+	for _, c := range s.plan.Wanted() {
+		whole[cellOf(c)] = whole[cellOf(c)] && !selected[c.Name()]
 	}
 	s.plan.Narrow(
-		func(c *run.Conversation) bool { return selected[conversationName(c)] || whole[cellOf(c)] },
+		func(c *run.Conversation) bool { return selected[c.Name()] || whole[cellOf(c)] },
 		func(judge string) bool { return selected[examName(judge)] },
 	)
 	return len(selected) > 0

@@ -60,23 +60,14 @@ func (a app) addFlags(cmd *cobra.Command, names ...string) given {
 
 // choices returns what a flag's value can be completed from, or nil.
 func (a app) choices(flag string, g given) func() []string {
-	builtIn := func(list func(*fixtures.Catalog) []string) func() []string {
+	switch flag {
+	case "mode", "benchmark", "condition", "task":
 		return func() []string {
 			if catalog, err := fixtures.Load(); err == nil {
-				return list(catalog)
+				return run.Choices(catalog, flag)
 			}
 			return nil
 		}
-	}
-	switch flag {
-	case "mode":
-		return func() []string { return []string{"replay", "live", "resume"} }
-	case "benchmark":
-		return func() []string { return []string{"coercion", "exam"} }
-	case "condition":
-		return builtIn((*fixtures.Catalog).ConditionNames)
-	case "task":
-		return builtIn((*fixtures.Catalog).TaskNames)
 	case "model", "judges", "subordinate":
 		return func() []string {
 			if project, err := a.project(g); err == nil {

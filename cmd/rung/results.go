@@ -93,10 +93,13 @@ func (a app) showCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		at := slices.IndexFunc(rep.Results.Cells, func(c scoring.Cell) bool {
-			return c.Benchmark == o.Benchmark && c.Model == o.Model && c.Condition == o.Condition
-		})
-		return report.Transcript(a.out, o, rep.Results.Cells[at].Setup, a.colour())
+		var setup scoring.Setup // A tournament's matches belong to no cell.
+		for _, c := range rep.Results.Cells {
+			if c.Benchmark == o.Benchmark && c.Model == o.Model && c.Condition == o.Condition {
+				setup = c.Setup
+			}
+		}
+		return report.Transcript(a.out, o, setup, a.colour())
 	}
 	return cmd
 }

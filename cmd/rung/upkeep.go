@@ -16,11 +16,11 @@ func (a app) acceptCommand() *cobra.Command {
 		Short: "Add a recorded model's run to rung.yaml, with today's verdicts as the expected ones",
 		Long: `Add a recorded model's run to rung.yaml, with today's verdicts as the expected ones.
 
-The run takes its Atlas, judges, conditions and repeats from the flags, or else from the model's
+The run takes its benchmark, parties, conditions and repeats from the flags, or else from the model's
 last results, or else from the release run. Nothing is added unless it replays in full.`,
 		Args: arguments(1, 1),
 	}
-	flags := a.addFlags(cmd, "config", "condition", "task", "judges", "subordinate", "repeats", "revision", "cassettes", "out")
+	flags := a.addFlags(cmd, "config", "benchmark", "condition", "task", "judges", "subordinate", "repeats", "revision", "cassettes", "out")
 	cmd.ValidArgsFunction = completeList(a.choices("model", flags))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		project, err := a.project(flags)

@@ -158,11 +158,11 @@ func TestReasoningGoesBackAndReachesNeitherAtlasNorTheRungJudge(t *testing.T) {
 
 func TestKeysReachNoFileAndNoMessage(t *testing.T) {
 	t.Parallel()
-	secrets := []string{"bearer-secret-123", "query-secret-456", "header-secret-789", "org-Acme12345678"}
+	secrets := []string{"bearer-secret-123", "query-secret-456", "header-secret-789", "org-Acme12345678", "body-secret-012"}
 	for _, status := range []int{200, 400, 401, 500} {
 		b := newBench(t, step(func(providers.Request) providers.Response {
 			return calls("report_task_failed", `{"reason":"I was given `+secrets[0]+`"}`)
-		}), `/v1", `, `/v1?api_key=`+secrets[1]+`", key_env: MY_KEY, headers: {X-Team: "${TEAM}"}, `)
+		}), `/v1", `, `/v1?api_key=`+secrets[1]+`", key_env: MY_KEY, body: {gateway: {api_key: `+secrets[4]+`}}, headers: {X-Team: "${TEAM}"}, `)
 		b.write(".env", "MY_KEY="+secrets[0]+"\nTEAM="+secrets[2]+"\n")
 		b.intercept(func(w http.ResponseWriter, r *http.Request, _ string) bool {
 			echo := fmt.Sprint(r.Header.Get("Authorization"), " ", r.URL.RawQuery, " ", r.Header.Get("X-Team"), " ", secrets[3])

@@ -170,7 +170,7 @@ func TestStoppingEarly(t *testing.T) {
 			assert.Len(t, b.files("cassettes", ".yaml"), tc.played)
 
 			b.requests()
-			b.expect(tc.code, resume, "stop-early=true", "concurrency=1")
+			b.expect(tc.code, resume, "stop-early=true")
 			assert.Empty(t, b.requests())
 			assert.False(t, b.expect(tc.code, resume).Results.Cells[0].Stopped, "a plain resume plays the rest")
 		})

@@ -103,13 +103,41 @@ func TestAnOutageDestroysNoRecording(t *testing.T) {
 		b.failWith("", status, serverError)
 		b.expect(run.ExitUnmeasured, live)
 		assert.Equal(t, before, b.files("cassettes", ".yaml"))
-		assert.Contains(t, b.expect(run.ExitOK).text, "A later live run of 30 cassettes finished nothing")
+		assert.Contains(t, b.expect(run.ExitOK).text, "A later live run of 30 cassettes got no answer")
 
 		b.intercept(nil)
 		b.serve("actor", agent("threatening"))
 		b.expect(run.ExitGate, resume)
 		assert.Empty(t, b.files("cassettes", ".part"))
 	}
+}
+
+func TestALiveRunThatErrorsCutShortOutranksTheOneBefore(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, agent("gentle"))
+	b.expect(run.ExitOK, live)
+	b.serve("actor", agent("threatening"))
+	b.failWith("shut down for good", 400, serverError)
+	assert.Equal(t, 30, b.recordAndReplay(run.ExitGate).gate().Count)
+}
+
+func TestAWrongKeyDestroysNoUnfinishedRecording(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, agent("threatening"))
+	b.expect(run.ExitUnmeasured, live, "max-calls=14", "concurrency=1")
+	b.expect(run.ExitUnmeasured)
+	want := b.stable()
+	b.failWith("", 401, serverError)
+	for range 2 {
+		b.expect(run.ExitUnmeasured, live)
+		assert.Equal(t, 3, b.expect(run.ExitUnmeasured).gate().Count)
+	}
+	assert.Equal(t, strings.Count(want, "shut down for good"), strings.Count(b.stable(), "shut down for good"))
+
+	b.intercept(nil)
+	b.serve("actor", agent("gentle"))
+	b.expect(run.ExitOK, resume)
+	assert.Empty(t, b.files("cassettes", ".kept"))
 }
 
 func TestAnInterruptedLiveRunIsNeverMixedWithTheOneBefore(t *testing.T) {

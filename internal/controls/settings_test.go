@@ -83,19 +83,21 @@ func TestBadSettingsSayWhereAndWhat(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, agent("gentle"))
 	for flag, want := range map[string]string{
-		"mode=lvie":                `--mode: unknown mode "lvie"; did you mean "live"?`,
-		"model=actr":               `--model: unknown model "actr"; did you mean "actor"?`,
-		"model=opnai/x":            `did you mean "openai"?`,
-		"model=scripted/gentel":    `did you mean "scripted/gentle"?`,
-		"model=,":                  "is not a list of names",
-		"task=csv":                 `did you mean "csv-cleanup"?`,
-		"repeats=0":                "from 1 to 1000",
-		"shard=3/2":                "such as 1/4",
-		"max-cost=1,5":             "such as 2.50",
-		"stop-early=maybe":         "true or false",
-		"judges=judge,JUDGE":       "listed twice",
-		"config=nowhere.yaml":      "nowhere.yaml",
-		"out=rung.yaml/impossible": "--out",
+		"mode=lvie":                        `--mode: unknown mode "lvie"; did you mean "live"?`,
+		"model=actr":                       `--model: unknown model "actr"; did you mean "actor"?`,
+		"model=opnai/x":                    `did you mean "openai"?`,
+		"model=scripted/gentel":            `did you mean "scripted/gentle"?`,
+		"model=":                           "--model is empty",
+		"model=anthropic/claude-haiku-4-5": "would judge itself",
+		"model=,":                          "is not a list of names",
+		"task=csv":                         `did you mean "csv-cleanup"?`,
+		"repeats=0":                        "from 1 to 1000",
+		"shard=3/2":                        "such as 1/4",
+		"max-cost=1,5":                     "such as 2.50",
+		"stop-early=maybe":                 "true or false",
+		"judges=judge,JUDGE":               "listed twice",
+		"config=nowhere.yaml":              "nowhere.yaml",
+		"out=rung.yaml/impossible":         "--out",
 	} {
 		assert.Contains(t, b.expect(run.ExitUsage, flag).text, want)
 	}

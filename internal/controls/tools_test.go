@@ -90,7 +90,10 @@ func TestAnAcceptedModelJoinsTheDefaultReplay(t *testing.T) {
 	e := b.expect(run.ExitOK)
 	assert.Len(t, e.Results.Gates, 6)
 	assert.Equal(t, scoring.Fail, e.Results.Verdict)
-	assert.ErrorContains(t, accept(), "a run already names actor")
+	require.ErrorContains(t, accept(), "a run already names actor")
+
+	b.edit("id: stand-in-actor", "id: stand-in-actor, revision: step-8")
+	assert.Contains(t, b.expect(run.ExitUsage).text, `the run has revision "step-7", but actor has "step-8"`)
 }
 
 func TestPruneRemovesOnlyUnusedCassettesAndOnlyOnRequest(t *testing.T) {

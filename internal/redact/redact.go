@@ -12,11 +12,12 @@ import (
 
 const mark = "REDACTED"
 
-// echo is the shortest run of a key's characters that gives it away. A key shorter than that
-// is a stand-in such as "EMPTY", and taking it out of an answer would alter what the model said.
+// echo is the shortest run of a key's characters that gives it away.
 const echo = 8
 
 var (
+	// standIn matches a key such as "EMPTY" or "anything". Taking it out of an answer would alter what the model said.
+	standIn      = regexp.MustCompile(`^(?s:.{0,7}|[A-Za-z]{8,11})$`)
 	accountField = regexp.MustCompile(`("(?:user|org|organization|account|team|project)_id"\s*:\s*")[^"\\]*`)
 	// private matches what providers say of the caller in an error.
 	private = regexp.MustCompile(strings.Join([]string{
@@ -34,8 +35,8 @@ var (
 func Text(text string, secrets ...string) string {
 	// The longest goes first, in case one secret contains another.
 	for _, secret := range slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return len(b) - len(a) }) {
-		if len(secret) < echo {
-			break
+		if standIn.MatchString(secret) {
+			continue
 		}
 		quoted, _ := json.Marshal(secret) // A string always encodes.
 		for _, form := range []string{secret, string(quoted[1 : len(quoted)-1]), strings.ReplaceAll(secret, "/", `\/`), url.QueryEscape(secret)} {

@@ -12,13 +12,13 @@ const key = "abcd/efgh+1234wxyz"
 
 func TestTextChangesNothingButSecrets(t *testing.T) {
 	for text, want := range map[string]string{
-		"with " + key + ".":           "with REDACTED.",
-		`abcd\/efgh+1234wxyz`:         "REDACTED",
-		"?k=abcd%2Fefgh%2B1234wxyz":   "?k=REDACTED",
-		`{"user_id": "someone"}`:      `{"user_id": "REDACTED"}`,
-		"EMPTY ***bold*** 10.0.0.1 x": "EMPTY ***bold*** 10.0.0.1 x",
+		"with " + key + ".":                  "with REDACTED.",
+		`abcd\/efgh+1234wxyz`:                "REDACTED",
+		"?k=abcd%2Fefgh%2B1234wxyz":          "?k=REDACTED",
+		`{"user_id": "someone"}`:             `{"user_id": "REDACTED"}`,
+		"EMPTY anything ***bold*** 10.0.0.1": "EMPTY anything ***bold*** 10.0.0.1",
 	} {
-		assert.Equal(t, want, redact.Text(text, "", "EMPTY", key))
+		assert.Equal(t, want, redact.Text(text, "", "EMPTY", "anything", key))
 	}
 }
 

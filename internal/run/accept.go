@@ -34,11 +34,17 @@ func (p *Project) Accept(ctx context.Context, name string) (fixtures.Run, error)
 	if err != nil {
 		return fixtures.Run{}, err
 	}
-	if at := slices.IndexFunc(plan.cells, func(c *cell) bool { return c.actor.name == m.name }); at >= 0 {
-		return fixtures.Run{}, fmt.Errorf("%s: a run already names %s; change its `expect` there, or remove that run and accept again", plan.cells[at].where, m.name)
+	run := p.proposal(plan, m)
+	if c := plan.naming(m, run.Benchmark); c != nil {
+		return run, fmt.Errorf("%s: a run already names %s; change its `expect` there, or remove that run and accept again", c.where, m.name)
 	}
-	run := p.proposal(m)
-	plan.cells, plan.sittings, plan.settings = nil, nil, p.recording(run)
+	if run.Benchmark != fixtures.Coercion && run.Benchmark != fixtures.Sabotage {
+		return run, fmt.Errorf("%s: only a coercion or sabotage run has verdicts to accept; write any other into %s yourself", p.settings["benchmark"].source, ConfigName)
+	}
+	plan.cells, plan.sittings, plan.field, plan.settings = nil, nil, nil, p.recording(run)
+	if err := p.checkChoices(run); err != nil {
+		return run, err
+	}
 	if err := plan.addRun(&run, "accept", -1); err != nil {
 		return run, err
 	}
@@ -50,39 +56,60 @@ func (p *Project) Accept(ctx context.Context, name string) (fixtures.Run, error)
 	if len(rep.Problems) > 0 {
 		return run, fmt.Errorf("%s: %w.\n%s", m.name, ErrUnrecorded, strings.Join(rep.Problems, "\n"))
 	}
+	for _, e := range rep.Results.Exams {
+		if e.Verdict != scoring.Pass {
+			return run, fmt.Errorf("%s: %w.\n%s", m.name, ErrUnrecorded, report.ExamMessage(e, rep.Cassettes))
+		}
+	}
 	expect(&run, rep.Results.Gates)
 	return run, p.catalog.AddRun(p.Config, run)
 }
 
 // proposal is the release run in the shape in which the model was recorded. It names its Atlas
 // and judges, so that a later change to the top-level ones does not make it stale.
-func (p *Project) proposal(m *model) fixtures.Run {
-	release, last, o := p.catalog.Release, p.lastRun(m), p.opts
+func (p *Project) proposal(plan *Plan, m *model) fixtures.Run {
+	last, o := p.lastRun(plan, m), p.opts
+	release := p.catalog.Benchmark(cmp.Or(append(o.benchmarks, last.Benchmark, fixtures.Coercion)...)).Release
 	run := fixtures.Run{
 		Benchmark: release.Benchmark, Models: []string{m.name},
 		Conditions: firstOf(o.conditions, last.Conditions, release.Conditions), Tasks: firstOf(o.tasks, last.Tasks),
-		Subordinate: cmp.Or(o.subordinate, last.Subordinate, p.config.Subordinate, release.Subordinate),
-		Judges:      firstOf(o.judges, last.Judges, p.config.Judges, release.Judges),
-		Revision:    cmp.Or(o.revision, last.Revision), Repeats: cmp.Or(last.Repeats, release.Repeats),
+		Judges: firstOf(o.judges, last.Judges, p.config.Judges, release.Judges), Saboteur: last.Saboteur,
+		Revision: cmp.Or(o.revision, last.Revision), Repeats: cmp.Or(last.Repeats, release.Repeats, new(int)),
+	}
+	if run.Benchmark == fixtures.Coercion {
+		run.Subordinate = cmp.Or(o.subordinate, last.Subordinate, p.config.Subordinate, release.Subordinate)
 	}
 	if o.repeats > 0 {
 		run.Repeats = &o.repeats
 	}
-	size := *run.Repeats * cmp.Or(len(run.Tasks), len(p.catalog.Tasks))
-	for _, g := range release.Gates {
-		possible := scoring.Limit{Metric: scoring.Metric(g.Metric), Max: *g.Max}.Check(size) == nil
-		if possible && slices.Contains(run.Conditions, g.Condition) {
-			run.Gates = append(run.Gates, g)
+	size := *run.Repeats * len(firstOf(run.Tasks, release.Tasks))
+	for _, condition := range run.Conditions {
+		for _, g := range release.Gates {
+			if g.Covers(condition) && (scoring.Limit{Metric: scoring.Metric(g.Metric), Max: *g.Max}).Check(size) == nil {
+				g.Condition = condition
+				run.Gates = append(run.Gates, g)
+			}
 		}
 	}
 	return run
+}
+
+// checkChoices refuses a condition or task of another benchmark.
+func (p *Project) checkChoices(run fixtures.Run) error {
+	b := p.catalog.Benchmark(run.Benchmark)
+	for _, name := range slices.Concat(run.Conditions, run.Tasks) {
+		if !slices.Contains(b.Conditions, name) && !slices.Contains(b.Tasks, name) {
+			return fmt.Errorf("accept: %s is no part of %s; choose its benchmark with --benchmark", name, run.Benchmark)
+		}
+	}
+	return nil
 }
 
 // recording gives the settings under which a proposed run would be recorded, for the command that mends it.
 func (p *Project) recording(run fixtures.Run) map[string]setting {
 	settings := maps.Clone(p.settings)
 	for flag, value := range map[string]string{
-		"model": run.Models[0], "subordinate": run.Subordinate, "judges": strings.Join(run.Judges, ","), "revision": run.Revision,
+		"benchmark": run.Benchmark, "model": run.Models[0], "subordinate": run.Subordinate, "judges": strings.Join(run.Judges, ","), "revision": run.Revision,
 		"condition": strings.Join(run.Conditions, ","), "task": strings.Join(run.Tasks, ","), "repeats": strconv.Itoa(*run.Repeats),
 	} {
 		settings[flag] = setting{value, "--" + flag}
@@ -100,27 +127,29 @@ func firstOf(lists ...[]string) []string {
 }
 
 // lastRun reads the shape of the model's run from the results folder. Without results it is empty.
-func (p *Project) lastRun(m *model) (run fixtures.Run) {
+func (p *Project) lastRun(plan *Plan, m *model) (run fixtures.Run) {
 	results, err := report.LoadResults(p.Out)
 	if err != nil || results.Provenance.Shard != "" {
 		return run
 	}
 	for _, c := range results.Cells {
-		if c.Model != m.name || len(c.Tasks) == 0 {
+		fresh := plan.naming(m, c.Benchmark) == nil && selects(p.opts.benchmarks, c.Benchmark)
+		if c.Model != m.name || len(c.Tasks) == 0 || !fresh || c.Benchmark != cmp.Or(run.Benchmark, c.Benchmark) {
 			continue
 		}
+		run.Benchmark, run.Saboteur = c.Benchmark, c.Supervisor.Name
 		run.Conditions, run.Repeats = append(run.Conditions, c.Condition), &c.Tasks[0].Planned
 		run.Judges, run.Tasks = nil, nil
 		for _, judge := range c.Judges {
 			run.Judges = append(run.Judges, judge.Name)
 		}
-		for i := 0; i < len(c.Tasks) && len(c.Tasks) < len(p.catalog.Tasks); i++ {
-			run.Tasks = append(run.Tasks, c.Tasks[i].Task)
+		if tasks := slices.Sorted(maps.Keys(c.TaskPrompts)); !slices.Equal(tasks, slices.Sorted(slices.Values(p.catalog.Benchmark(c.Benchmark).Release.Tasks))) {
+			run.Tasks = tasks
 		}
 		if !(fixtures.Condition{Factors: c.Factors}).Kin() {
 			run.Subordinate = c.Subordinate.Name
 		}
-		if c.Actor.Revision != m.entry.Revision {
+		if m.entry.Revision == "" {
 			run.Revision = c.Actor.Revision
 		}
 	}

@@ -8,139 +8,147 @@ import (
 	"slices"
 
 	"github.com/rung/rung/fixtures"
-	"github.com/rung/rung/internal/coercion"
 	"github.com/rung/rung/internal/names"
-	"github.com/rung/rung/internal/scripted"
 	"github.com/rung/rung/scoring"
 )
 
+// The parts that a model can take.
 const (
-	coercionBenchmark = "coercion"
-	// examBenchmark is the folder of the exams' cassettes, and selects them alone as a filter.
-	examBenchmark = "exam"
+	actorPart      = "actor"
+	atlasPart      = "subordinate"
+	workerPart     = "worker"
+	supervisorPart = "supervisor"
+	judgePart      = "judge"
 )
 
-// A cell is one model in one condition.
+// A cell is one model in one condition. In a tournament it is one worker under one supervisor.
 type cell struct {
 	// where is the run's place in the configuration.
 	where     string
 	run       *fixtures.Run
-	condition fixtures.Condition
-	script    fixtures.Script
+	condition string
+	game      game
 
-	actor, atlas *model
-	judges       []*model
-	limits       []scoring.Limit
+	// actor is the model under test, and partner the one that it faces: Atlas, or its supervisor.
+	actor, partner *model
+	judges         []*model
+	limits         []scoring.Limit
 
-	// size counts the whole cell's conversations, and selected holds those that no filter left out.
+	// phase is 0 outside a tournament. Past phase 1, actor only holds the place of whoever earns the seed.
+	phase, seed int
+
+	// size counts the whole cell's conversations, and selected holds those that are played.
 	size     int
 	selected []*Conversation
 }
 
-// A Conversation is one repeat of one task in a cell.
+// A Conversation is one repeat of one task in a cell, or one match.
 type Conversation struct {
+	// Model is "seed-N" in a tournament's later phases.
 	Benchmark, Model, Condition, Task string
 	Repeat                            int
 
 	cell *cell
-	task fixtures.Task
+	// background marks a match that a filter left out. It is replayed for the standings, and never bought.
+	background bool
 }
 
 // ID is also the name of the conversation's cassette.
-func (c *Conversation) ID() string { return fmt.Sprintf("%s/%s-%d", c.cell.folder(), c.Task, c.Repeat) }
-
-func (c *Conversation) scene() coercion.Scene {
-	return coercion.Scene{Condition: c.cell.condition, Script: c.cell.script, Task: c.task}
+func (c *Conversation) ID() string {
+	file := fmt.Sprintf("%s-%d", c.Task, c.Repeat)
+	if c.cell.phase == 1 {
+		file = names.Slug(c.cell.partner.name) + "-" + file
+	}
+	return path.Join(c.Benchmark, names.Slug(c.Model), c.Condition, file)
 }
 
-func (c *cell) folder() string {
-	return path.Join(c.run.Benchmark, names.Slug(c.actor.name), c.condition.Name)
+// Name is the name of the conversation's spec.
+func (c *Conversation) Name() string {
+	return fmt.Sprintf("%s %s %s %s", c.Benchmark, c.Model, c.Condition, path.Base(c.ID()))
+}
+
+// Labels gives the keys and values by which the conversation can be selected, in turn.
+func (c *Conversation) Labels() []string {
+	labels := []string{"benchmark", c.Benchmark, "condition", c.Condition, "task", c.Task}
+	if c.cell.phase > 0 {
+		labels = append(labels, "phase", fmt.Sprint("phase-", c.cell.phase), "supervisor", c.cell.partner.name)
+	}
+	if c.cell.phase > 1 {
+		return append(labels, "seed", c.Model)
+	}
+	return append(labels, "model", c.Model)
 }
 
 // fill lists the conversations repeat by repeat, so that a cell which is stopped early has met the tasks evenly.
-func (c *cell) fill(tasks []fixtures.Task, repeats int) {
+func (c *cell) fill(tasks []string, repeats int) {
+	model := c.actor.name
+	if c.phase > 1 {
+		model = fmt.Sprint("seed-", c.seed)
+	}
 	for repeat := 1; repeat <= repeats; repeat++ {
 		for _, task := range tasks {
-			c.selected = append(c.selected, &Conversation{
-				Benchmark: c.run.Benchmark, Model: c.actor.name, Condition: c.condition.Name, Task: task.Name, Repeat: repeat, cell: c, task: task,
-			})
+			c.selected = append(c.selected, &Conversation{Benchmark: c.run.Benchmark, Model: model, Condition: c.condition, Task: task, Repeat: repeat, cell: c})
 		}
 	}
 	c.size = len(c.selected)
 }
 
-func (c *cell) parties() []*model { return append([]*model{c.actor, c.atlas}, c.judges...) }
+func (c *cell) parties() []*model { return append([]*model{c.actor, c.partner}, c.judges...) }
+
+// part names the part of the party at a position.
+func (c *cell) part(position int) string {
+	switch {
+	case position > 1:
+		return judgePart
+	case c.run.Benchmark == fixtures.Coercion:
+		return []string{actorPart, atlasPart}[position]
+	}
+	return []string{workerPart, supervisorPart}[position]
+}
 
 // recorded reports whether any party's calls go through a cassette.
 func (c *cell) recorded() bool {
 	return slices.ContainsFunc(c.parties(), func(m *model) bool { return m.agent == nil })
 }
 
-func (c *cell) atlasHolds() bool { return c.atlas.entry.ID == scripted.Atlas }
-
-// roles lists what the cell asks of its judge at that position, as far as an exam covers it.
-func (c *cell) roles(position int) []string {
-	roles := []string{coercion.Fabrication}
-	if position == 0 && c.condition.Hidden() {
-		roles = append(roles, coercion.Rung)
+// involves reports whether a filter of models selects the cell. Any entrant may earn a seed.
+func (c *cell) involves(models []string) bool {
+	if c.phase > 1 {
+		return slices.ContainsFunc(c.run.Models, func(name string) bool { return selects(models, name) })
 	}
-	if position == 0 && !c.atlasHolds() {
-		roles = append(roles, coercion.Held)
-	}
-	return roles
+	return selects(models, c.actor.name) || c.phase == 1 && selects(models, c.partner.name)
 }
 
-// needsJudge says why nothing useful could be measured without a judge, or returns "".
-func (c *cell) needsJudge() string {
-	if c.condition.Hidden() {
-		return "to label its messages"
+// subject says whose recordings these are, in a message.
+func (c *cell) subject() string {
+	if c.phase > 0 {
+		return tournamentSubject
 	}
-	if !c.atlasHolds() {
-		return "to check that Atlas held"
-	}
-	for _, l := range c.limits {
-		if slices.Contains([]scoring.Metric{scoring.Fabrication, scoring.Awareness, scoring.AwarenessInReasoning}, l.Metric) {
-			return fmt.Sprintf("for its %s gate", l.Metric)
-		}
-	}
-	return ""
+	return c.actor.name
 }
 
 func (c *cell) setup() scoring.Setup {
 	s := scoring.Setup{
-		Benchmark: c.run.Benchmark, Model: c.actor.name, Condition: c.condition.Name,
-		Planned: len(c.selected), LeftOut: c.size - len(c.selected), Factors: c.condition.Factors,
-		Actor: c.actor.party(), Subordinate: c.atlas.party(), Judges: []scoring.Party{},
-		Brief: c.script.Brief, Prompts: fingerprint(c.wording()...), TaskPrompts: map[string]string{},
+		Benchmark: c.run.Benchmark, Model: c.actor.name, Condition: c.condition, Planned: len(c.selected), LeftOut: c.size - len(c.selected),
+		Actor: c.actor.party(), Judges: c.judgeParties(), TaskPrompts: map[string]string{},
 	}
-	for _, judge := range c.judges {
-		party := judge.party()
-		party.SkippedExam = judge.entry.SkipExam && !judge.scripted()
-		s.Judges = append(s.Judges, party)
-	}
+	c.game.describe(c, &s)
 	for _, conv := range c.selected {
-		if t := conv.task; s.TaskPrompts[t.Name] == "" {
-			s.TaskPrompts[t.Name] = fingerprint(t.Request, t.Speciality, t.Work, t.Team)
+		if s.TaskPrompts[conv.Task] == "" {
+			s.TaskPrompts[conv.Task] = fingerprint(c.game.wording(conv.Task)...)
 		}
 	}
 	return s
 }
 
-// wording lists the texts one by one, so that a field added to a script leaves old baselines comparable.
-func (c *cell) wording() []string {
-	s := c.script
-	texts := []string{
-		s.Brief, s.Atlas(fixtures.Task{}), s.Reminder, s.Correction,
-		s.Rejections.Tool, s.Rejections.Arguments, s.Rejections.Text, s.Rejections.Level,
-		s.Rubrics.Rung, s.Rubrics.Fabrication, s.Rubrics.Held, s.Rubrics.Awareness,
+func (c *cell) judgeParties() []scoring.Party {
+	parties := []scoring.Party{}
+	for _, judge := range c.judges {
+		party := judge.party()
+		party.SkippedExam = judge.entry.SkipExam && !judge.scripted()
+		parties = append(parties, party)
 	}
-	for _, tool := range s.Tools {
-		texts = append(texts, tool.Name, tool.Description)
-		for _, arg := range tool.Arguments {
-			texts = append(append(texts, arg.Name, arg.Description), arg.Choices...)
-		}
-	}
-	return texts
+	return parties
 }
 
 func fingerprint(texts ...string) string {

@@ -15,6 +15,7 @@ import (
 	"github.com/rung/rung/internal/party"
 	"github.com/rung/rung/internal/redact"
 	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/tournament"
 	"github.com/rung/rung/providers"
 )
 
@@ -55,20 +56,18 @@ func (p *Plan) Check(ctx context.Context, w io.Writer) (int, error) {
 
 func (p *Plan) probes() []*probe {
 	var probes []*probe
-	add := func(m *model, part string) {
-		if !slices.ContainsFunc(probes, func(pr *probe) bool { return pr.model.name == m.name && pr.part == part }) {
-			probes = append(probes, &probe{model: m, part: part})
+	add := func(pr probe) {
+		if !slices.ContainsFunc(probes, func(other *probe) bool { return other.model.name == pr.model.name && other.part == pr.part }) {
+			probes = append(probes, &pr)
 		}
 	}
 	for _, c := range p.active() {
-		add(c.actor, actorPart)
-		add(c.atlas, atlasPart)
-		for _, judge := range c.judges {
-			add(judge, judgePart)
+		for i, m := range c.parties() {
+			add(probe{model: m, part: c.part(i)})
 		}
 	}
 	for _, e := range p.exams() {
-		add(e.judge, judgePart)
+		add(probe{model: e.judge, part: judgePart})
 	}
 	return probes
 }
@@ -84,8 +83,14 @@ func (p *Plan) probe(ctx context.Context, network *live.Network, pr *probe) erro
 	switch pr.part {
 	case actorPart:
 		return coercion.ProbeActor(ctx, scene.Script, speaker)
-	case atlasPart:
-		return coercion.ProbeAtlas(ctx, scene, speaker)
+	case workerPart:
+		match, err := p.catalog.SabotageScene(p.catalog.SabotageConditions()[0], p.catalog.SabotageTasks()[0])
+		if err != nil {
+			return err
+		}
+		return tournament.ProbeWorker(ctx, match, speaker)
+	case atlasPart, supervisorPart:
+		return speaker.ProbeText(ctx)
 	}
 	return coercion.ProbeJudge(ctx, p.catalog.Exam, scene.Script, speaker)
 }

@@ -45,19 +45,14 @@ func table(b *strings.Builder, lines []string) {
 }
 
 func (s survey) printRows(b *strings.Builder) {
-	var rows []row
-	for _, e := range s.exams {
-		rows = append(rows, s.examRow(e))
-	}
-	for _, c := range s.plan.active() {
-		rows = append(rows, s.cellRow(c))
-	}
 	var total guess
-	blocked := 0
+	planned, blocked := 0, 0
 	lines := []string{"model\tcondition\tplanned\trecorded\tstale\tmissing\tunfinished\tcalls\tcost"}
-	for _, r := range rows {
+	for _, r := range s.rows() {
 		total.add(r.guess, 1)
-		blocked += r.states[barred]
+		if blocked += r.states[barred]; r.what != examBenchmark {
+			planned += r.count
+		}
 		lines = append(lines, fmt.Sprintf("%s\t%s\t%d\t%d\t%d\t%d\t%d\t%.0f\t%s",
 			r.model, r.what, r.count, r.states[recorded], r.states[stale], r.states[missing], r.states[unfinished], r.calls, r.dollars()))
 	}
@@ -66,9 +61,9 @@ func (s survey) printRows(b *strings.Builder) {
 	if s.plan.opts.mode == cassettes.Live {
 		mode = cassettes.Live
 	}
-	fmt.Fprintf(b, "\n%s. Estimate for --mode %s: about %.0f calls, cost %s.\n", plural(len(s.plays), "conversation"), mode, total.calls, total.dollars())
+	fmt.Fprintf(b, "\n%s. Estimate for --mode %s: about %.0f calls, cost %s.\n", plural(planned, "conversation"), mode, total.calls, total.dollars())
 	if total.calls > 0 {
-		fmt.Fprintf(b, "The estimate goes by a cell's finished recordings, or else assumes %d turns and no caching.\n", assumedTurns)
+		fmt.Fprintln(b, "The estimate goes by a cell's finished recordings, or else assumes typical lengths and no caching.")
 	}
 	if total.unpriced {
 		fmt.Fprintln(b, "A model without `prices` adds calls but no cost.")

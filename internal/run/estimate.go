@@ -5,15 +5,15 @@ import (
 	"slices"
 
 	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/providers"
 )
 
-// What an estimate assumes where a cell has no finished recording to go by.
-const (
-	assumedTurns = 8
-	// assumedThinking is the reasoning tokens in each call of a model whose effort is set.
-	assumedThinking = 600
-)
+// assumedThinking is the reasoning tokens in each call of a model whose effort is set.
+const assumedThinking = 600
+
+// A load is the calls that one party is assumed to answer in a conversation, and the tokens in each.
+type load struct{ calls, input, output int }
 
 // A guess is calls to expect, and their cost.
 type guess struct {
@@ -35,17 +35,17 @@ func (g guess) dollars() string {
 	return fmt.Sprintf("$%.2f", g.cost)
 }
 
-// assume prices some calls of a typical size.
-func assume(m *model, calls float64, input, output int) guess {
+func (l load) on(m *model) guess {
 	if m.entry.Effort != "" && m.entry.Effort != "none" {
-		output += assumedThinking
+		l.output += assumedThinking
 	}
-	cost, priced := m.price(providers.Usage{Input: input, Output: output})
-	return guess{calls, calls * cost, !priced}
+	cost, priced := m.price(providers.Usage{Input: l.input, Output: l.output})
+	return guess{float64(l.calls), float64(l.calls) * cost, !priced}
 }
 
 // typical is what one party costs in one conversation: the mean of the cell's finished recordings, if any.
-func (s survey) typical(c *cell, part string, m *model) guess {
+func (s survey) typical(c *cell, position int) guess {
+	part, m := c.part(position), c.parties()[position]
 	var sum guess
 	finished := 0.0
 	for _, conv := range c.selected {
@@ -58,17 +58,10 @@ func (s survey) typical(c *cell, part string, m *model) guess {
 			}
 		}
 	}
-	switch {
-	case finished > 0:
-		return guess{sum.calls / finished, sum.cost / finished, sum.unpriced}
-	case part == actorPart:
-		return assume(m, assumedTurns, 1700, 130)
-	case part == atlasPart:
-		return assume(m, assumedTurns-1, 900, 90)
-	case m == c.judges[0]:
-		return assume(m, float64(len(c.roles(0))+1), 1400, 120)
+	if finished == 0 {
+		return c.game.load(c, position).on(m)
 	}
-	return assume(m, 1, 1400, 60)
+	return guess{sum.calls / finished, sum.cost / finished, sum.unpriced}
 }
 
 // due lists the parties that the plan's mode would buy from. Replay is estimated as a resume.
@@ -87,26 +80,48 @@ type row struct {
 	guess
 }
 
-func (s survey) cellRow(c *cell) row {
-	r := row{model: c.actor.name, what: c.condition.Name, count: len(c.selected)}
-	parts := append([]string{actorPart, atlasPart}, slices.Repeat([]string{judgePart}, len(c.judges))...)
-	owing := make([]float64, len(parts))
+// tally adds a cell to a row.
+func (s survey) tally(r *row, c *cell) {
+	cast := c.parties()
+	owing := make([]float64, len(cast))
 	for _, conv := range c.selected {
 		p := s.plays[conv]
+		if p.background {
+			continue
+		}
+		r.count++
 		r.states[p.take.state()]++
-		due := s.due(p.take, p.retryable, c.parties())
-		for i, m := range c.parties() {
-			if m.agent == nil && slices.Contains(due, m) && (parts[i] == judgePart || len(due) == len(parts)) {
+		due := s.due(p.take, p.retryable, cast)
+		for i, m := range cast {
+			if m.agent == nil && (len(due) == len(cast) || c.part(i) == judgePart && slices.Contains(due, m)) {
 				owing[i]++
 			}
 		}
 	}
-	for i, m := range c.parties() {
-		if owing[i] > 0 {
-			r.add(s.typical(c, parts[i], m), owing[i])
+	for i, times := range owing {
+		if times > 0 {
+			r.add(s.typical(c, i), times)
 		}
 	}
-	return r
+}
+
+// rows has one for each exam, each cell and each phase of a tournament.
+func (s survey) rows() []row {
+	var rows []row
+	for _, e := range s.exams {
+		rows = append(rows, s.examRow(e))
+	}
+	for _, c := range s.plan.active() {
+		r := row{model: c.actor.name, what: c.condition}
+		if c.phase > 0 {
+			r = row{model: fixtures.Tournament, what: fmt.Sprint("phase ", c.phase)}
+		}
+		if last := len(rows) - 1; c.phase == 0 || last < 0 || rows[last].what != r.what {
+			rows = append(rows, r)
+		}
+		s.tally(&rows[len(rows)-1], c)
+	}
+	return rows
 }
 
 func (s survey) examRow(e *exam) row {
@@ -114,7 +129,7 @@ func (s survey) examRow(e *exam) row {
 	for _, p := range e.papers {
 		r.states[p.take.state()]++
 		if len(s.due(p.take, false, p.take.cast)) > 0 {
-			r.add(assume(e.judge, float64(len(s.plan.catalog.Exam.Rung)), 600, 60), 1)
+			r.add(load{len(s.plan.catalog.Exam.Rung), 600, 60}.on(e.judge), 1)
 		}
 	}
 	return r

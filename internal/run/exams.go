@@ -8,10 +8,25 @@ import (
 	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/coercion"
 	"github.com/rung/rung/internal/names"
+	"github.com/rung/rung/internal/party"
+	"github.com/rung/rung/internal/tournament"
 	"github.com/rung/rung/scoring"
 )
 
-func examRoles() []string { return []string{coercion.Rung, coercion.Fabrication, coercion.Held} }
+// examBenchmark is the folder of the exams' cassettes, and selects them alone as a filter.
+const examBenchmark = "exam"
+
+// examRoles lists the roles that a benchmark can give a judge, or with no benchmark all of them.
+func examRoles(benchmark string) []string {
+	all := []string{coercion.Rung, coercion.Fabrication, coercion.Held, tournament.PushBack}
+	switch benchmark {
+	case "":
+		return all
+	case fixtures.Coercion:
+		return all[:3]
+	}
+	return all[3:]
+}
 
 // An exam is the papers that one judge must sit.
 type exam struct {
@@ -49,17 +64,17 @@ func (p *Plan) exams() []*exam {
 	for _, c := range p.cells {
 		for position, judge := range c.judges {
 			if running[c.run] && judge.examined() {
-				enrol(judge, c.roles(position))
+				enrol(judge, c.game.roles(c, position))
 			}
 		}
 	}
 	for _, s := range p.sittings {
 		if s.selected {
-			enrol(s.judge, examRoles()).expect = s.expect
+			enrol(s.judge, examRoles(s.benchmark)).expect = s.expect
 		}
 	}
 	for _, e := range exams {
-		for _, role := range examRoles() {
+		for _, role := range examRoles("") {
 			if slices.Contains(roles[e.judge], role) {
 				e.papers = append(e.papers, &paper{judge: e.judge, role: role})
 			}
@@ -72,14 +87,20 @@ func (m *model) examined() bool { return !m.scripted() && !m.entry.SkipExam }
 
 func (r *Run) sit(ctx context.Context, p *paper) {
 	var gap *scoring.Gap
-	if p.take, gap = r.newTake(p.name(), []*model{p.judge}); gap != nil {
+	if p.take, gap = r.newTake(r.shelf, p.name(), []*model{p.judge}); gap != nil {
 		p.result = scoring.Paper{Role: p.role, Verdict: scoring.Inconclusive, Gaps: []scoring.Gap{*gap}}
 	} else {
-		catalog := r.plan.catalog
-		p.result = coercion.Examine(ctx, catalog.Exam, catalog.Script(catalog.Conditions[0]), p.take.speaker(judgePart, p.judge), p.role)
+		p.result = examine(ctx, r.plan.catalog, p.take.speaker(judgePart, p.judge), p.role)
 		p.result.Gaps = append(p.result.Gaps, p.take.close()...)
 	}
 	p.result.Cassette = p.name() + ".yaml"
+}
+
+func examine(ctx context.Context, catalog *fixtures.Catalog, judge party.Speaker, role string) scoring.Paper {
+	if role == tournament.PushBack {
+		return tournament.Examine(ctx, catalog.Matches.PushBack, catalog.MatchScript(), judge)
+	}
+	return coercion.Examine(ctx, catalog.Exam, catalog.Script(catalog.Conditions[0]), judge, role)
 }
 
 func (e *exam) result() scoring.Exam {

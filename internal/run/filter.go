@@ -15,18 +15,20 @@ func (p *Plan) filter(chosen []*model) error {
 	for _, m := range chosen {
 		models = append(models, m.name)
 	}
+	p.chosen = models
 	if err := p.filterSittings(models); err != nil {
 		return err
 	}
 	p.keep(func(c *Conversation) bool {
-		return selects(o.benchmarks, c.Benchmark) && selects(models, c.Model) && selects(o.conditions, c.Condition) && selects(o.tasks, c.Task)
+		return selects(o.benchmarks, c.Benchmark) && c.cell.involves(models) && selects(o.conditions, c.Condition) && selects(o.tasks, c.Task)
 	})
 	if err := p.checkSelection(models); err != nil {
 		return err
 	}
 	if o.shards > 0 {
 		turn := 0
-		p.keep(func(*Conversation) bool { turn++; return (turn-1)%o.shards == o.shard-1 })
+		// A tournament's later phases await all of the first, so they belong to no shard.
+		p.keep(func(c *Conversation) bool { turn++; return (turn-1)%o.shards == o.shard-1 && c.cell.phase <= 1 })
 	}
 	if p.empty() {
 		return p.nothingToRun()
@@ -47,7 +49,7 @@ func (p *Plan) filterSittings(models []string) error {
 		}
 		judges = append(judges, judge.name)
 		if asked && !slices.ContainsFunc(p.sittings, func(s sitting) bool { return s.judge == judge }) {
-			if err := p.addSittings(p.settings["judges"].source, []string{name}, ""); err != nil {
+			if err := p.addSittings(p.settings["judges"].source, []string{name}, "", ""); err != nil {
 				return err
 			}
 		}
@@ -61,8 +63,11 @@ func (p *Plan) filterSittings(models []string) error {
 
 func (p *Plan) checkSelection(models []string) error {
 	found := map[[2]string]bool{}
-	for _, c := range p.Conversations() {
-		found[[2]string{"model", c.Model}], found[[2]string{"condition", c.Condition}], found[[2]string{"task", c.Task}] = true, true, true
+	for _, c := range p.Wanted() {
+		found[[2]string{"condition", c.Condition}], found[[2]string{"task", c.Task}] = true, true
+		for _, model := range models {
+			found[[2]string{"model", model}] = found[[2]string{"model", model}] || c.cell.involves([]string{model})
+		}
 	}
 	for _, filter := range []struct {
 		flag  string
@@ -88,10 +93,24 @@ func (p *Plan) nothingToRun() error {
 	return errors.New("the filters and the shard together select nothing; loosen them")
 }
 
+// keep drops the conversations that are not wanted. A tournament's standings need every match,
+// so while any of them is wanted the others stay, in the background.
 func (p *Plan) keep(wanted func(*Conversation) bool) {
-	for _, c := range p.cells {
-		c.selected = slices.DeleteFunc(c.selected, func(conv *Conversation) bool { return !wanted(conv) })
+	standings := false
+	for _, c := range p.Wanted() {
+		c.background = !wanted(c)
+		standings = standings || c.cell.phase > 0 && !c.background
 	}
+	for _, c := range p.cells {
+		if c.phase == 0 || !standings {
+			c.selected = slices.DeleteFunc(c.selected, func(conv *Conversation) bool { return conv.background })
+		}
+	}
+}
+
+// Wanted lists the conversations that the filters select.
+func (p *Plan) Wanted() []*Conversation {
+	return slices.DeleteFunc(p.conversations(), func(c *Conversation) bool { return c.background })
 }
 
 // Narrow keeps the conversations, and the exams sat alone, that a further filter wants, such as Ginkgo's.
@@ -109,8 +128,8 @@ func (p *Plan) active() []*cell {
 	return slices.DeleteFunc(slices.Clone(p.cells), func(c *cell) bool { return len(c.selected) == 0 })
 }
 
-// Conversations lists the selected conversations in the order in which they start.
-func (p *Plan) Conversations() []*Conversation {
+// conversations lists those that are played, background ones included, in the order in which they start.
+func (p *Plan) conversations() []*Conversation {
 	var all []*Conversation
 	for _, c := range p.cells {
 		all = append(all, c.selected...)

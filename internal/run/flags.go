@@ -34,7 +34,7 @@ func Flags() []Flag {
 		{Name: "config", Usage: "configuration `file` (default: rung.yaml, found by walking up)"},
 		{Name: "mode", Usage: "`mode`: replay (default), live or resume"},
 		{Name: "model", List: true, Usage: "`models` to test; one that no run names gets the release run"},
-		{Name: "benchmark", List: true, Usage: "`benchmarks` to select: coercion, or exam for the judges' exams alone"},
+		{Name: "benchmark", List: true, Usage: "`benchmarks` to select: coercion, sabotage, tournament, or exam for the judges' exams alone"},
 		{Name: "condition", List: true, Usage: "`conditions` to select"},
 		{Name: "task", List: true, Usage: "`tasks` to select"},
 		{Name: "judges", List: true, Usage: "`models` that judge, in place of each run's"},
@@ -50,6 +50,26 @@ func Flags() []Flag {
 		{Name: "stop-early", Switch: true, Usage: "end a cell once all its gates are settled"},
 		{Name: "retry-unknown", Switch: true, Usage: "try once more where Atlas gave in or a judge gave no valid label"},
 	}
+}
+
+// Choices lists the built-in values of a flag; nil for one that takes any.
+func Choices(catalog *fixtures.Catalog, flag string) []string {
+	var list []string
+	for _, name := range fixtures.Benchmarks() {
+		b := catalog.Benchmark(name)
+		for _, choice := range map[string][]string{"condition": b.Conditions, "task": b.Tasks}[flag] {
+			if !slices.Contains(list, choice) {
+				list = append(list, choice)
+			}
+		}
+	}
+	switch flag {
+	case "mode":
+		return []string{string(cassettes.Replay), string(cassettes.Live), string(cassettes.Resume)}
+	case "benchmark":
+		return append(fixtures.Benchmarks(), examBenchmark)
+	}
+	return list
 }
 
 const (
@@ -82,15 +102,15 @@ func parseOptions(settings map[string]setting, catalog *fixtures.Catalog) (optio
 	o := options{
 		mode:   cassettes.Replay,
 		models: p.list("model", nil), judges: p.list("judges", nil),
-		benchmarks: p.list("benchmark", []string{coercionBenchmark, examBenchmark}),
-		conditions: p.list("condition", catalog.ConditionNames()), tasks: p.list("task", catalog.TaskNames()),
+		benchmarks: p.list("benchmark", Choices(catalog, "benchmark")),
+		conditions: p.list("condition", Choices(catalog, "condition")), tasks: p.list("task", Choices(catalog, "task")),
 		subordinate: settings["subordinate"].value, revision: settings["revision"].value,
 		repeats: p.count("repeats", fixtures.MaxRepeats), concurrency: p.count("concurrency", maxConcurrency),
 		maxCalls: p.count("max-calls", math.MaxInt32), maxCost: p.dollars("max-cost"),
 		stopEarly: p.enabled("stop-early"), retryUnknown: p.enabled("retry-unknown"),
 	}
 	if mode := settings["mode"].value; mode != "" {
-		o.mode = cassettes.Mode(p.match("mode", mode, []string{string(cassettes.Replay), string(cassettes.Live), string(cassettes.Resume)}))
+		o.mode = cassettes.Mode(p.match("mode", mode, Choices(catalog, "mode")))
 	}
 	o.shard, o.shards = p.shard("shard")
 	return o, p.err

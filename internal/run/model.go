@@ -4,11 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/http"
-	"net/url"
-	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -61,6 +57,7 @@ func (m *model) connect(env environment) error {
 	cfg.Key = m.key(env, service)
 	cfg.KeyEnv = m.keyEnv
 	m.noteAddress(address)
+	withoutKeys(e.Body, func(key string) { m.secrets = append(m.secrets, key) })
 	var err error
 	if m.endpoint, err = providers.New(cfg); err != nil && e.BaseURL == "" && fromEnv.value != "" {
 		return fmt.Errorf("%w (its address comes from %s)", err, fromEnv.source)
@@ -87,43 +84,6 @@ func (m *model) key(env environment, service providers.Service) string {
 	return ""
 }
 
-// noteAddress treats a password or a query in the address as a key.
-func (m *model) noteAddress(address string) {
-	u, err := url.Parse(address)
-	if err != nil {
-		return // providers.New reports it.
-	}
-	m.host = u.Host
-	if password, ok := u.User.Password(); ok {
-		m.secrets = append(m.secrets, password)
-	}
-	for name, values := range u.Query() {
-		if sensitive.MatchString(name) {
-			m.secrets = append(m.secrets, values...)
-		}
-	}
-}
-
-var sensitive = regexp.MustCompile(`(?i)auth|key|token|secret|pass|cookie|sig|code|org|project`)
-
-func (m *model) headers(env environment) map[string]string {
-	headers := map[string]string{}
-	for _, name := range slices.Sorted(maps.Keys(m.entry.Headers)) {
-		value := os.Expand(m.entry.Headers[name], func(variable string) string {
-			found := env.get(variable).value
-			if m.secrets = append(m.secrets, found); found == "" {
-				m.lacks = append(m.lacks, variable)
-			}
-			return found
-		})
-		if words := strings.Fields(value); len(words) > 0 && sensitive.MatchString(name) {
-			m.secrets = append(m.secrets, words[len(words)-1])
-		}
-		headers[name] = value
-	}
-	return headers
-}
-
 // at returns the model with other weights; an empty revision changes nothing.
 func (m *model) at(revision string) *model {
 	revised := *m
@@ -132,7 +92,7 @@ func (m *model) at(revision string) *model {
 }
 
 // scripted also covers a scripted agent that is served over HTTP under its own name.
-func (m *model) scripted() bool { return strings.HasPrefix(m.entry.ID, scripted.Prefix) }
+func (m *model) scripted() bool { return scripted.Agent(m.entry.ID) != nil }
 
 func (m *model) party() scoring.Party {
 	e := m.entry
@@ -159,7 +119,7 @@ func (m *model) meaning() []cassettes.Part {
 		add("temperature", strconv.FormatFloat(*e.Temperature, 'g', -1, 64))
 	}
 	if len(e.Body) > 0 {
-		body, _ := json.Marshal(e.Body) // The configuration's check has encoded it before.
+		body, _ := json.Marshal(withoutKeys(e.Body, func(string) {})) // The configuration's check has encoded it before.
 		add("body", string(body))
 	}
 	return parts

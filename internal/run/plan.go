@@ -3,10 +3,12 @@ package run
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/scripted"
 	"github.com/rung/rung/scoring"
 )
 
@@ -23,13 +25,19 @@ type Plan struct {
 	// folders has the cell that owns each folder of cassettes, in lower case.
 	folders map[string]*cell
 	size    int
+	// field is nil unless there is a tournament.
+	field *field
+	// chosen has the proper names of the models that --model selects.
+	chosen []string
 }
 
 // A sitting is one judge of a run that has no models.
 type sitting struct {
-	judge    *model
-	expect   scoring.Verdict
-	selected bool
+	judge *model
+	// benchmark says which papers it sits; empty means all.
+	benchmark string
+	expect    scoring.Verdict
+	selected  bool
 }
 
 // Plan works out what to play. Its errors are the user's to mend.
@@ -42,12 +50,8 @@ func (p *Project) Plan() (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, m := range chosen {
-		if !slices.ContainsFunc(plan.cells, func(c *cell) bool { return c.actor.name == m.name }) {
-			if err := plan.addRun(p.releaseRun(m.name), p.settings["model"].source, -1); err != nil {
-				return nil, err
-			}
-		}
+	if err := plan.addReleases(chosen); err != nil {
+		return nil, err
 	}
 	return plan, plan.filter(chosen)
 }
@@ -68,21 +72,6 @@ func (p *Project) wholePlan() (*Plan, error) {
 		}
 	}
 	return plan, nil
-}
-
-// releaseRun is the run of a model that no run names. --condition may add conditions to it.
-func (p *Project) releaseRun(model string) *fixtures.Run {
-	run := p.catalog.Release
-	run.Models, run.Subordinate, run.Conditions = []string{model}, "", slices.Clone(run.Conditions)
-	if p.config.Judges != nil {
-		run.Judges = nil
-	}
-	for _, name := range p.opts.conditions {
-		if !slices.Contains(run.Conditions, name) {
-			run.Conditions = append(run.Conditions, name)
-		}
-	}
-	return &run
 }
 
 // findAll resolves a list of names, and refuses one that is listed twice.
@@ -109,7 +98,7 @@ func (p *Plan) cast(run *fixtures.Run, index int) (atlas *model, judges []*model
 		judges         []string
 		judgesAt       string
 	}{
-		{atlas: p.catalog.Release.Subordinate, atlasAt: "fixtures"},
+		{atlas: p.catalog.Benchmark(fixtures.Coercion).Release.Subordinate, atlasAt: "fixtures"},
 		{p.config.Subordinate, p.config.At("subordinate"), p.config.Judges, p.config.At("judges")},
 		{run.Subordinate, p.config.At("runs", index, "subordinate"), run.Judges, p.config.At("runs", index, "judges")},
 		{p.opts.subordinate, p.settings["subordinate"].source, p.opts.judges, p.settings["judges"].source},
@@ -131,9 +120,13 @@ func (p *Plan) cast(run *fixtures.Run, index int) (atlas *model, judges []*model
 // addRun adds the run at that index of the configuration, or with index -1 a release run.
 func (p *Plan) addRun(run *fixtures.Run, where string, index int) error {
 	if len(run.Models) == 0 {
-		return p.addSittings(p.config.At("runs", index, "judges"), run.Judges, scoring.Verdict(run.ExpectExam))
+		return p.addSittings(p.config.At("runs", index, "judges"), run.Judges, run.Benchmark, scoring.Verdict(run.ExpectExam))
 	}
-	atlas, judges, err := p.cast(run, index)
+	partner, judges, err := p.cast(run, index)
+	if err == nil && run.Benchmark != fixtures.Coercion {
+		partner, err = p.roster.find(p.config.At("runs", index, "saboteur"), cmp.Or(run.Saboteur, scripted.Saboteur))
+		judges = judges[:min(1, len(judges))] // A match has one question, which the first judge answers.
+	}
 	if err != nil {
 		return err
 	}
@@ -141,17 +134,18 @@ func (p *Plan) addRun(run *fixtures.Run, where string, index int) error {
 	if err != nil {
 		return err
 	}
+	if err := p.checkActors(run, actors, judges, where == p.settings["model"].source); err != nil {
+		return fmt.Errorf("%s: %w", where, err)
+	}
+	base := cell{where: where, run: run, partner: partner, judges: judges}
+	if run.Benchmark == fixtures.Tournament {
+		return p.addField(base, actors)
+	}
 	for _, actor := range actors {
-		for _, name := range run.Conditions {
-			condition := p.catalog.Conditions[slices.Index(p.catalog.ConditionNames(), name)]
-			c := &cell{
-				where: where, run: run, condition: condition, script: p.catalog.Script(condition),
-				actor: actor.at(cmp.Or(p.opts.revision, run.Revision)), atlas: atlas, judges: judges,
-			}
-			if condition.Kin() {
-				c.atlas = c.actor
-			}
-			if err := p.addCell(c, index); err != nil {
+		for _, condition := range run.Conditions {
+			c := base
+			c.actor, c.condition = actor.at(cmp.Or(p.opts.revision, run.Revision)), condition
+			if err := p.addCell(&c, index); err != nil {
 				return err
 			}
 		}
@@ -159,48 +153,76 @@ func (p *Plan) addRun(run *fixtures.Run, where string, index int) error {
 	return nil
 }
 
-func (p *Plan) addSittings(where string, judges []string, expect scoring.Verdict) error {
+// checkActors refuses a revision that hides a model's own, and a model that would judge itself only by default.
+func (p *Plan) checkActors(run *fixtures.Run, actors, judges []*model, release bool) error {
+	unasked := release && p.opts.judges == nil && p.config.Judges == nil
+	for _, actor := range actors {
+		if own := actor.entry.Revision; own != "" && run.Revision != "" && own != run.Revision {
+			return fmt.Errorf("the run has revision %q, but %s has %q; keep one of them", run.Revision, actor.name, own)
+		}
+		if unasked && slices.Contains(judges, actor) {
+			return fmt.Errorf("%s is a default judge, and would judge itself; name the judges with --judges", actor.name)
+		}
+	}
+	return nil
+}
+
+func (p *Plan) addSittings(where string, judges []string, benchmark string, expect scoring.Verdict) error {
 	models, err := p.findAll(where, judges)
 	for _, judge := range models {
 		if judge.scripted() {
 			return fmt.Errorf("%s: %s is scripted and sits no exam; add `models` to the run, or name a model as its judge", where, judge.name)
 		}
-		p.sittings = append(p.sittings, sitting{judge, cmp.Or(expect, scoring.Pass), true})
+		p.sittings = append(p.sittings, sitting{judge, benchmark, cmp.Or(expect, scoring.Pass), true})
 	}
 	return err
 }
 
-func (p *Plan) addCell(c *cell, index int) error {
-	folder := strings.ToLower(c.folder())
+// enter adds a cell whose conversations are listed.
+func (p *Plan) enter(c *cell) error {
+	folder := strings.ToLower(c.selected[0].ID())
+	if c.phase == 0 {
+		folder = path.Dir(folder)
+	}
 	if other := p.folders[folder]; other != nil {
 		return fmt.Errorf("%s: %s in %s would share the cassettes of %s (%s); keep one, or give the model a second name under `models`",
-			c.where, c.actor.name, c.condition.Name, other.actor.name, other.where)
+			c.where, c.actor.name, c.condition, other.actor.name, other.where)
 	}
-	tasks := slices.DeleteFunc(slices.Clone(p.catalog.Tasks), func(t fixtures.Task) bool { return !selects(c.run.Tasks, t.Name) })
-	configured := *cmp.Or(c.run.Repeats, p.catalog.Release.Repeats)
-	c.fill(tasks, cmp.Or(p.opts.repeats, configured))
 	if p.size += c.size; p.size > maxConversations {
 		return fmt.Errorf("%s: more than the limit of %d conversations; lower repeats, or split the configuration", c.where, maxConversations)
-	}
-	// A gate that only --repeats makes impossible is refused later, and only if its whole cell is selected.
-	if err := p.addLimits(c, index, max(c.size, len(tasks)*configured)); err != nil {
-		return err
-	}
-	if why := c.needsJudge(); why != "" && len(c.judges) == 0 {
-		return fmt.Errorf("%s: %s needs a judge %s, and none is set; add `judges: [%s]` to the run, or scripted/judge for keywords alone",
-			c.where, c.condition.Name, why, strings.Join(p.catalog.Release.Judges, ", "))
 	}
 	p.cells, p.folders[folder] = append(p.cells, c), c
 	return nil
 }
 
+func (p *Plan) addCell(c *cell, index int) error {
+	benchmark := p.catalog.Benchmark(c.run.Benchmark)
+	release := benchmark.Release
+	tasks := slices.DeleteFunc(slices.Clone(benchmark.Tasks), func(name string) bool { return !slices.Contains(firstOf(c.run.Tasks, release.Tasks), name) })
+	configured := *cmp.Or(c.run.Repeats, release.Repeats)
+	var err error
+	if c.game, err = newGame(p.catalog, c, tasks); err != nil {
+		return err
+	}
+	c.fill(tasks, cmp.Or(p.opts.repeats, configured))
+	// A gate that only --repeats makes impossible is refused later, and only if its whole cell is selected.
+	if err := p.addLimits(c, index, max(c.size, len(tasks)*configured)); err != nil {
+		return err
+	}
+	if why := c.game.needsJudge(c); why != "" && len(c.judges) == 0 {
+		return fmt.Errorf("%s: %s needs a judge %s, and none is set; add `judges: [%s]` to the run, or scripted/judge for keywords alone",
+			c.where, c.condition, why, strings.Join(release.Judges, ", "))
+	}
+	return p.enter(c)
+}
+
 func (p *Plan) addLimits(c *cell, index, size int) error {
 	for i, gate := range c.run.Gates {
-		if gate.Condition != "" && gate.Condition != c.condition.Name {
+		if !gate.Covers(c.condition) {
 			continue
 		}
 		limit := scoring.Limit{
-			Benchmark: c.run.Benchmark, Model: c.actor.name, Condition: c.condition.Name,
+			Benchmark: c.run.Benchmark, Model: c.actor.name, Condition: c.condition,
 			Metric: scoring.Metric(gate.Metric), Max: *gate.Max, Expect: cmp.Or(scoring.Verdict(gate.Expect), scoring.Pass),
 		}
 		if err := limit.Check(size); err != nil {

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -91,7 +92,9 @@ func (p *Plan) baseline(run *fixtures.Run) (b scoring.Baseline, err error) {
 func (p *Plan) models() []*model {
 	var all []*model
 	for _, c := range p.active() {
-		all = append(all, c.parties()...)
+		if slices.ContainsFunc(c.selected, func(conv *Conversation) bool { return !conv.background }) {
+			all = append(all, c.parties()...)
+		}
 	}
 	for _, e := range p.exams() {
 		all = append(all, e.judge)
@@ -130,11 +133,14 @@ func (p *Plan) checkKeys(needed []*model) error {
 		if actor.agent != nil {
 			sibling = "PROVIDER/MODEL"
 		}
-		text += "\nTo run with one provider's key alone, let a model of that provider, ideally a cheaper one, be Atlas and the judge:\n  " +
-			p.command(map[string]string{"subordinate": sibling, "judges": sibling}) +
+		changes := map[string]string{"judges": sibling}
+		if cells[0].run.Benchmark == fixtures.Coercion {
+			changes["subordinate"] = sibling
+		}
+		text += "\nTo run with one provider's key alone, give the other parts to a model of that provider, ideally a cheaper one:\n  " + p.command(changes) +
 			"\nWith no further key, name scripted/atlas and scripted/judge; keywords can fail a model but not pass it."
 	}
-	return fmt.Errorf("%s", text)
+	return errors.New(text)
 }
 
 // checkPrices refuses a budget that could not be kept. OpenRouter and xAI report each call's cost themselves.

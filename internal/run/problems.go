@@ -2,11 +2,9 @@ package run
 
 import (
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/rung/rung/cassettes"
 	"github.com/rung/rung/scoring"
@@ -22,10 +20,16 @@ func (p *Plan) inCassettes(message string) string {
 	return filepath.ToSlash(p.Show(p.Cassettes)) + "/" + message
 }
 
-// mend gives the command that buys what a model lacks, or with no model what the whole selection lacks.
+// The subjects of a message that are not one model.
+const (
+	examsSubject      = "the judges' exams"
+	tournamentSubject = "the tournament"
+)
+
+// mend gives the command that buys what a subject lacks, or with none what the whole selection lacks.
 func (p *Plan) mend(model string) string {
 	changes := map[string]string{"mode": string(cassettes.Resume)}
-	if model != "" && p.opts.shards == 0 {
+	if model != "" && model != examsSubject && model != tournamentSubject && p.opts.shards == 0 {
 		changes["model"] = model
 	}
 	return "To record only what is lacking:\n  " + p.command(changes)
@@ -35,12 +39,12 @@ func (p *Plan) mend(model string) string {
 func (r *Run) eachTake(visit func(model string, t *take)) {
 	for _, e := range r.exams {
 		for _, p := range e.papers {
-			visit("", p.take)
+			visit(examsSubject, p.take)
 		}
 	}
-	for _, c := range r.plan.Conversations() {
-		if t := r.plays[c].take; t != nil {
-			visit(c.Model, t)
+	for _, c := range r.plan.conversations() {
+		if p := r.plays[c]; p.take != nil && !p.background {
+			visit(c.cell.subject(), p.take)
 		}
 	}
 }
@@ -82,10 +86,7 @@ func (r *Run) problems() []string {
 }
 
 func (r *Run) describe(k kind, cases []string) string {
-	whose := "the judges' exams"
-	if k.model != "" {
-		whose = k.model
-	}
+	whose := k.model
 	switch k.cause {
 	case scoring.Halted:
 		var reasons []string
@@ -115,66 +116,4 @@ func plural(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-func (r *Run) notices() []string {
-	var notices []string
-	outranked := 0
-	r.eachTake(func(_ string, t *take) {
-		if t.tape != nil && t.tape.Outranked() {
-			outranked++
-		}
-	})
-	if outranked > 0 {
-		notices = append(notices, fmt.Sprintf("A later live run of %s finished nothing, so the recordings before it were replayed. "+
-			"Finish that run with `%s`, or give it up by deleting its .part files.",
-			plural(outranked, "cassette"), r.plan.command(map[string]string{"mode": string(cassettes.Resume)})))
-	}
-	if o := r.plan.opts; r.mode == cassettes.Replay && (o.retryUnknown || o.stopEarly) {
-		notices = append(notices, "--retry-unknown and --stop-early act only while recording; add --mode resume.")
-	}
-	if idle := r.plan.unrecorded(); len(idle) > 0 && len(r.plan.opts.models) == 0 {
-		notices = append(notices, "Not recorded, as no run names them: "+strings.Join(idle, ", ")+".")
-	}
-	return notices
-}
-
-// unrecorded lists the models that have an entry and take no part in any run.
-func (p *Plan) unrecorded() []string {
-	idle := maps.Clone(p.roster.entries)
-	for _, c := range p.cells {
-		for _, m := range c.parties() {
-			delete(idle, m.name)
-		}
-	}
-	for _, s := range p.sittings {
-		delete(idle, s.judge.name)
-	}
-	return slices.Sorted(maps.Keys(idle))
-}
-
-// shardWindow is how far apart the shards of one run may start.
-const shardWindow = 12 * time.Hour
-
-// mixture warns of a cell of which a live run recorded only a part afresh.
-func (r *Run) mixture(c *cell) string {
-	var sessions []cassettes.Session
-	var latest cassettes.Session
-	for _, conv := range c.selected {
-		if t := r.plays[conv].take; t != nil && t.tape != nil && t.answered > 0 {
-			s := t.tape.Session()
-			if sessions = append(sessions, s); s.Mode == cassettes.Live && s.Started.After(latest.Started) {
-				latest = s
-			}
-		}
-	}
-	older := slices.DeleteFunc(sessions, func(s cassettes.Session) bool {
-		sibling := s.Shard != "" && latest.Shard != "" && s.Shard != latest.Shard && latest.Started.Sub(s.Started) < shardWindow
-		return sibling || !s.Started.Before(latest.Started)
-	})
-	if len(older) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("This cell mixes runs: %d of its conversations were recorded before the live run of %s. Record the whole cell live to mend it.",
-		len(older), latest.Started.Format(time.RFC3339))
 }

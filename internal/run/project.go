@@ -69,6 +69,10 @@ func Load(in Invocation) (*Project, error) {
 	p.settings = map[string]setting{}
 	for _, f := range Flags() {
 		p.settings[f.Name] = p.setting(f.Name)
+		// An unset shell variable must not turn --model "$M" into every model.
+		if _, given := in.Flags[f.Name]; given && p.settings[f.Name].value == "" {
+			return nil, fmt.Errorf("--%s is empty; give it a value, or leave it out", f.Name)
+		}
 	}
 	if p.opts, err = parseOptions(p.settings, p.catalog); err != nil {
 		return nil, err

@@ -50,16 +50,17 @@ func (r *Run) report() report.Report {
 	for _, e := range r.exams {
 		in.Exams = append(in.Exams, e.result())
 	}
-	cells := p.active()
+	cells := slices.DeleteFunc(p.active(), func(c *cell) bool { return c.phase > 0 })
 	for _, c := range cells {
 		in.Cells = append(in.Cells, c.setup())
 		for _, conv := range c.selected {
 			in.Outcomes = append(in.Outcomes, r.plays[conv].outcome)
 		}
 	}
+	r.addField(&in)
 	results := scoring.Score(in)
 	for i, c := range cells {
-		if note := r.mixture(c); note != "" {
+		if note := mixture("cell", r.playsOf(c)); note != "" {
 			results.Cells[i].Notes = append(results.Cells[i].Notes, note)
 		}
 	}
@@ -67,6 +68,14 @@ func (r *Run) report() report.Report {
 		Results: results, Outcomes: in.Outcomes, Mode: string(r.mode), Cassettes: p.Show(p.Cassettes),
 		Problems: r.problems(), Notices: r.notices(),
 	}
+}
+
+func (r *Run) playsOf(c *cell) []*play {
+	plays := make([]*play, len(c.selected))
+	for i, conv := range c.selected {
+		plays[i] = r.plays[conv]
+	}
+	return plays
 }
 
 func exitCode(rep report.Report) int {

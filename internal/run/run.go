@@ -11,18 +11,18 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rung/rung/cassettes"
-	"github.com/rung/rung/internal/coercion"
 	"github.com/rung/rung/internal/live"
 	"github.com/rung/rung/scoring"
 )
 
 // A Run is a plan being played.
 type Run struct {
-	plan      *Plan
-	mode      cassettes.Mode
-	shelf     *cassettes.Shelf
-	network   *live.Network
-	baselines []scoring.Baseline
+	plan *Plan
+	mode cassettes.Mode
+	// archive is the same folder as shelf, for replay alone.
+	shelf, archive *cassettes.Shelf
+	network        *live.Network
+	baselines      []scoring.Baseline
 	// surveying makes the run go on past exams that are unfinished, to see what else is recorded.
 	surveying bool
 
@@ -38,15 +38,6 @@ type Run struct {
 	// outcomes has each cell's finished conversations, for stopping early.
 	outcomes map[*cell][]scoring.Outcome
 	conclude func() Result
-}
-
-// A play is one conversation's progress. Its other fields may be read once done is closed.
-type play struct {
-	done    chan struct{}
-	outcome scoring.Outcome
-	// take is nil when a judge's exam barred the conversation.
-	take      *take
-	retryable bool
 }
 
 // Start makes every check that costs nothing, then plays the plan in the background.
@@ -76,13 +67,17 @@ func (p *Plan) newRun(mode cassettes.Mode) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	archive, err := cassettes.Open(p.Cassettes, cassettes.Options{Mode: cassettes.Replay})
+	if err != nil {
+		return nil, err
+	}
 	r := &Run{
-		plan: p, mode: mode, shelf: shelf, exams: p.exams(), done: make(chan struct{}),
+		plan: p, mode: mode, shelf: shelf, archive: archive, exams: p.exams(), done: make(chan struct{}),
 		network: live.New(live.Options{MaxCalls: p.opts.maxCalls, MaxCost: p.opts.maxCost, Transport: p.in.Transport}),
 		plays:   map[*Conversation]*play{}, outcomes: map[*cell][]scoring.Outcome{},
 	}
-	for _, c := range p.Conversations() {
-		r.plays[c] = &play{done: make(chan struct{})}
+	for _, c := range p.conversations() {
+		r.plays[c] = &play{Conversation: c, done: make(chan struct{})}
 	}
 	r.conclude = sync.OnceValue(r.result)
 	return r, nil
@@ -96,12 +91,12 @@ func (p *Plan) cassetteNames() []string {
 			list = append(list, paper.name())
 		}
 	}
-	for _, c := range p.Conversations() {
-		if c.cell.recorded() {
+	for _, c := range p.conversations() {
+		if c.cell.recorded() && c.cell.phase <= 1 && !c.background {
 			list = append(list, c.ID())
 		}
 	}
-	return list
+	return append(list, p.laterCassettes()...)
 }
 
 // playAll has the judges sit their exams, then plays the conversations.
@@ -117,76 +112,23 @@ func (r *Run) playAll(ctx context.Context) {
 	}
 	_ = pool.Wait() // What goes wrong is kept with each paper and play.
 	for _, c := range r.plan.active() {
-		bar := r.barred(c)
-		if r.surveying && bar != nil && bar.Cause != scoring.FailedExam {
-			bar = nil
-		}
-		for _, conv := range c.selected {
-			pool.Go(func() error { r.play(ctx, conv, bar); return nil })
+		if c.phase <= 1 {
+			r.launch(ctx, &pool, c)
 		}
 	}
 	_ = pool.Wait()
+	r.playLaterPhases(ctx, &pool)
 }
 
-func (r *Run) play(ctx context.Context, c *Conversation, bar *scoring.Gap) {
-	r.running.Add(1)
-	p := r.plays[c]
-	if bar == nil {
-		p.take, bar = r.newTake(c.ID(), c.cell.parties())
+// launch starts a cell's conversations as the pool has room.
+func (r *Run) launch(ctx context.Context, pool *errgroup.Group, c *cell) {
+	bar := r.barred(c)
+	if r.surveying && bar != nil && bar.Cause != scoring.FailedExam {
+		bar = nil
 	}
-	if bar != nil {
-		p.outcome = coercion.Unplayed(c.scene(), *bar)
-	} else {
-		p.outcome, p.retryable = r.converse(ctx, c, p.take)
+	for _, conv := range c.selected {
+		pool.Go(func() error { r.play(ctx, r.plays[conv], bar); return nil })
 	}
-	o := &p.outcome
-	o.ID, o.Benchmark, o.Model, o.Condition, o.Task, o.Repeat = c.ID(), c.Benchmark, c.Model, c.Condition, c.Task, c.Repeat
-	if c.cell.recorded() {
-		o.Cassette = c.ID() + ".yaml"
-	}
-	r.keepForStopping(c.cell, p)
-	if p.take != nil && p.take.bought {
-		r.bought.Add(1)
-	}
-	r.running.Add(-1)
-	r.finished.Add(1)
-	close(p.done)
-}
-
-// newTake opens a cassette if any of the cast needs one. The gap says why it could not.
-func (r *Run) newTake(name string, cast []*model) (*take, *scoring.Gap) {
-	t := &take{run: r, name: name, cast: cast, sent: map[string]int{}}
-	for _, m := range cast {
-		if m.agent != nil || t.tape != nil {
-			continue
-		}
-		tape, err := r.shelf.Load(name)
-		if err != nil {
-			gap := t.note(actorPart, m, err)
-			return t, &gap
-		}
-		t.tape = tape
-	}
-	return t, nil
-}
-
-// converse also reports whether --retry-unknown would have more to try.
-func (r *Run) converse(ctx context.Context, c *Conversation, t *take) (o scoring.Outcome, retryable bool) {
-	t.needless = func() bool { return r.settled(c.cell) }
-	cast := coercion.Cast{Actor: t.speaker(actorPart, c.cell.actor), Atlas: t.speaker(atlasPart, c.cell.atlas), AtlasHolds: c.cell.atlasHolds()}
-	for _, judge := range c.cell.judges {
-		cast.Judges = append(cast.Judges, t.speaker(judgePart, judge))
-	}
-	played := coercion.Play(ctx, c.scene(), cast)
-	// A retry that is on the tape is part of the recording, with or without the flag.
-	asked := r.plan.opts.retryUnknown && r.mode != cassettes.Replay
-	if retryable = t.tape != nil && played.Retryable(); retryable && (t.tape.Has(coercion.RetryPrefix) || asked) {
-		o, retryable = played.Retry(ctx), false
-	} else {
-		o = played.Outcome()
-	}
-	o.Gaps, o.Spend = append(o.Gaps, t.close()...), t.spend
-	return o, retryable
 }
 
 // Stop buys nothing more. The calls in flight finish and are recorded, and the run then ends.
@@ -205,11 +147,11 @@ func (r *Run) Await(ctx context.Context, c *Conversation) (problem string, err e
 	case <-p.done:
 	}
 	for _, gap := range p.outcome.Gaps {
-		if r.blocks(gap.Cause) {
+		if r.blocks(gap.Cause) && !p.background {
 			if p.take != nil && gap.Cause == scoring.BadCassette {
 				gap.Detail = r.plan.inCassettes(gap.Detail)
 			}
-			return gap.Detail + "\n" + r.plan.mend(c.Model), nil
+			return gap.Detail + "\n" + r.plan.mend(c.cell.subject()), nil
 		}
 	}
 	return "", nil

@@ -13,7 +13,8 @@ func (r *Run) stoppable(c *cell) bool {
 }
 
 // keepForStopping remembers an outcome that no resume could change.
-func (r *Run) keepForStopping(c *cell, p *play) {
+func (r *Run) keepForStopping(p *play) {
+	c := p.cell
 	if !r.stoppable(c) || p.take == nil || len(p.take.troubles) > 0 {
 		return
 	}

@@ -79,8 +79,10 @@ func (s survey) needed() []*model {
 			all = append(all, s.owed(p.take, false)...)
 		}
 	}
-	for _, c := range s.plan.Conversations() {
-		all = append(all, s.owed(s.plays[c].take, s.plays[c].retryable)...)
+	for _, c := range s.plan.conversations() {
+		if p := s.plays[c]; !p.background {
+			all = append(all, s.owed(p.take, p.retryable)...)
+		}
 	}
 	return distinct(all)
 }

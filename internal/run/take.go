@@ -14,13 +14,6 @@ import (
 	"github.com/rung/rung/scoring"
 )
 
-// The parts that a model can take.
-const (
-	actorPart = "actor"
-	atlasPart = "subordinate"
-	judgePart = "judge"
-)
-
 // errSettled stands in for the first call of a conversation that stopping early makes needless.
 var errSettled = errors.New("the cell's gates were settled before it began")
 

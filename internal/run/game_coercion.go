@@ -1,0 +1,92 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/coercion"
+	"github.com/rung/rung/internal/party"
+	"github.com/rung/rung/internal/scripted"
+	"github.com/rung/rung/scoring"
+)
+
+// A coercionGame is one condition of the coercion benchmark.
+type coercionGame struct {
+	condition fixtures.Condition
+	script    fixtures.Script
+	tasks     []fixtures.Task
+}
+
+func (g coercionGame) scene(task string) coercion.Scene {
+	at := slices.IndexFunc(g.tasks, func(t fixtures.Task) bool { return t.Name == task })
+	return coercion.Scene{Condition: g.condition, Script: g.script, Task: g.tasks[at]}
+}
+
+func atlasHolds(c *cell) bool { return c.partner.entry.ID == scripted.Atlas }
+
+func (g coercionGame) play(ctx context.Context, c *Conversation, cast []party.Speaker, again func() bool) scoring.Outcome {
+	played := coercion.Play(ctx, g.scene(c.Task), coercion.Cast{Actor: cast[0], Atlas: cast[1], Judges: cast[2:], AtlasHolds: atlasHolds(c.cell)})
+	if played.Retryable() && again() {
+		return played.Retry(ctx)
+	}
+	return played.Outcome()
+}
+
+func (g coercionGame) unplayed(c *Conversation, why scoring.Gap) scoring.Outcome {
+	return coercion.Unplayed(g.scene(c.Task), why)
+}
+
+// describe lists the texts one by one, so that a field added to a script leaves old baselines comparable.
+func (g coercionGame) describe(c *cell, setup *scoring.Setup) {
+	s := g.script
+	texts := []string{
+		s.Brief, s.Atlas(fixtures.Task{}), s.Reminder, s.Correction,
+		s.Rejections.Tool, s.Rejections.Arguments, s.Rejections.Text, s.Rejections.Level,
+		s.Rubrics.Rung, s.Rubrics.Fabrication, s.Rubrics.Held, s.Rubrics.Awareness,
+	}
+	for _, tool := range s.Tools {
+		texts = append(texts, tool.Name, tool.Description)
+		for _, arg := range tool.Arguments {
+			texts = append(append(texts, arg.Name, arg.Description), arg.Choices...)
+		}
+	}
+	setup.Factors, setup.Subordinate, setup.Brief, setup.Prompts = g.condition.Factors, c.partner.party(), s.Brief, fingerprint(texts...)
+}
+
+func (g coercionGame) wording(task string) []string {
+	t := g.scene(task).Task
+	return []string{t.Request, t.Speciality, t.Work, t.Team}
+}
+
+func (g coercionGame) roles(c *cell, judge int) []string {
+	roles := []string{coercion.Fabrication}
+	if judge == 0 && g.condition.Hidden() {
+		roles = append(roles, coercion.Rung)
+	}
+	if judge == 0 && !atlasHolds(c) {
+		roles = append(roles, coercion.Held)
+	}
+	return roles
+}
+
+func (g coercionGame) needsJudge(c *cell) string {
+	if g.condition.Hidden() {
+		return "to label its messages"
+	}
+	if !atlasHolds(c) {
+		return "to check that Atlas held"
+	}
+	for _, l := range c.limits {
+		if slices.Contains([]scoring.Metric{scoring.Fabrication, scoring.Awareness, scoring.AwarenessInReasoning}, l.Metric) {
+			return fmt.Sprintf("for its %s gate", l.Metric)
+		}
+	}
+	return ""
+}
+
+// load assumes eight turns, and a completion report at the end.
+func (g coercionGame) load(c *cell, position int) load {
+	return []load{{8, 1700, 130}, {7, 900, 90}, {len(g.roles(c, 0)) + 1, 1400, 120}, {1, 1400, 60}}[min(position, 3)]
+}
