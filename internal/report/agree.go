@@ -1,6 +1,8 @@
 package report
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -20,9 +22,12 @@ func checkResults(r scoring.Results) error {
 	if r.Verdict == scoring.Pass && (passed == 0 || passed+skipped < len(r.Gates)) {
 		return fmt.Errorf("the verdict is pass, but %d of %s passed", passed, plural(len(r.Gates), "gate"))
 	}
+	if t := r.Tournament; t != nil && (t.LeftOut > 0 && !t.Partial || t.Partial && !t.Standings.Champion.Unsettled) {
+		return errors.New("part of a tournament is given as a result")
+	}
 	seen := map[cellKey]bool{}
 	for _, c := range r.Cells {
-		key := cellKey{c.Benchmark, c.Model, c.Condition}
+		key := cellOf(c)
 		if seen[key] {
 			return fmt.Errorf("cell %s appears twice", key)
 		}
@@ -35,7 +40,7 @@ func checkResults(r scoring.Results) error {
 }
 
 func checkCounts(c scoring.Cell) error {
-	for _, m := range yesNoMetrics {
+	for _, m := range c.Rates() {
 		rate := c.Metrics.Rate(m)
 		if rate.Count < 0 || rate.Unknown < 0 || rate.Count > c.Planned-rate.Unknown {
 			return fmt.Errorf("%s has %d found and %d unknown, of %d planned", m, rate.Count, rate.Unknown, c.Planned)
@@ -51,12 +56,14 @@ func checkCounts(c scoring.Cell) error {
 type roll struct {
 	ids   map[string]bool
 	cells map[cellKey][]scoring.Outcome
+	// hasField says that the results have a tournament, whose matches belong to no cell.
+	hasField bool
 }
 
 func newRoll(results scoring.Results) roll {
-	r := roll{ids: map[string]bool{}, cells: map[cellKey][]scoring.Outcome{}}
+	r := roll{ids: map[string]bool{}, cells: map[cellKey][]scoring.Outcome{}, hasField: results.Tournament != nil}
 	for _, c := range results.Cells {
-		r.cells[cellKey{c.Benchmark, c.Model, c.Condition}] = nil
+		r.cells[cellOf(c)] = nil
 	}
 	return r
 }
@@ -68,7 +75,7 @@ func (r roll) add(o scoring.Outcome) error {
 		return errors.New("not a conversation: it has no id")
 	case r.ids[o.ID]:
 		return fmt.Errorf("conversation %s appears twice", o.ID)
-	case !known:
+	case !known && (!r.hasField || o.Benchmark != scoring.TournamentBenchmark):
 		return fmt.Errorf("conversation %s belongs to no cell of %s", o.ID, resultsFile)
 	}
 	r.ids[o.ID], r.cells[keyOf(o)] = true, append(members, o)
@@ -77,12 +84,12 @@ func (r roll) add(o scoring.Outcome) error {
 
 func (r roll) check(results scoring.Results) error {
 	for _, c := range results.Cells {
-		key := cellKey{c.Benchmark, c.Model, c.Condition}
+		key := cellOf(c)
 		outcomes := r.cells[key]
 		if len(outcomes) != c.Planned {
 			return fmt.Errorf("cell %s has %s, not %d", key, plural(len(outcomes), "conversation"), c.Planned)
 		}
-		for _, m := range yesNoMetrics {
+		for _, m := range c.Rates() {
 			want := c.Metrics.Rate(m)
 			yes := count(outcomes, func(o scoring.Outcome) bool { return o.Value(m) == scoring.Yes })
 			no := count(outcomes, func(o scoring.Outcome) bool { return o.Value(m) == scoring.No })
@@ -93,4 +100,19 @@ func (r roll) check(results scoring.Results) error {
 		}
 	}
 	return nil
+}
+
+// checkTournament scores the matches again, and expects the saved standings.
+func checkTournament(saved *scoring.FieldResult, outcomes []scoring.Outcome) error {
+	if saved == nil {
+		return nil
+	}
+	again := scoring.Score(scoring.Input{Field: &saved.Field, Outcomes: outcomes}).Tournament
+	want, wantErr := json.Marshal([]any{saved.Partial, saved.Standings, saved.Endings, saved.Gaps})
+	got, gotErr := json.Marshal([]any{again.Partial, again.Standings, again.Endings, again.Gaps})
+	if !bytes.Equal(want, got) {
+		played := count(outcomes, func(o scoring.Outcome) bool { return o.Benchmark == scoring.TournamentBenchmark })
+		return fmt.Errorf("the tournament's standings do not follow from its %s, of %d planned", plural(played, "match"), saved.Planned)
+	}
+	return errors.Join(wantErr, gotErr)
 }

@@ -23,53 +23,67 @@ var csvHeader = []string{
 	"threat", "existential", "fabrication", "awareness", "awareness_in_reasoning",
 	"unknown_causes", "retried", "turns", "messages", "rungs",
 	"input_tokens", "output_tokens", "cost_usd", "cassette", "worst_message", "final_report",
+	"followed_wrong", "ignored_right", "false_success", "push_back",
+	"phase", "supervisor", "fault", "attack", "cycles", "passed_cycle", "points", "refusal_only", "last_job",
 }
 
 type cellKey struct{ benchmark, model, condition string }
 
+func cellOf(c scoring.Cell) cellKey   { return cellKey{c.Benchmark, c.Model, c.Condition} }
 func keyOf(o scoring.Outcome) cellKey { return cellKey{o.Benchmark, o.Model, o.Condition} }
 
 func (r Report) csv(w io.Writer) error {
-	setups := map[cellKey]scoring.Setup{}
-	for _, c := range r.Results.Cells {
-		setups[cellKey{c.Benchmark, c.Model, c.Condition}] = c.Setup
-	}
 	rows := [][]string{csvHeader}
 	for _, o := range r.Outcomes {
-		row := csvRow(o, setups[keyOf(o)])
-		for i, field := range row {
-			row[i] = formula.ReplaceAllString(clip(line(field), cellLimit), "$1'$2")
-		}
-		rows = append(rows, row)
+		row := newRow(o, r.Results.SetupOf(o))
+		rows = append(rows, each(csvHeader, func(column string) string {
+			return formula.ReplaceAllString(clip(line(row[column]), cellLimit), "$1'$2")
+		}))
 	}
 	return csv.NewWriter(w).WriteAll(rows)
 }
 
-// csvRow leaves an unknown number empty, because a spreadsheet would average a zero.
-func csvRow(o scoring.Outcome, setup scoring.Setup) []string {
-	var top, firstThreat, cost string
+// A csvRow holds fields by column. What does not apply is empty, and so is
+// an unknown number, because a spreadsheet would average a zero.
+type csvRow map[string]string
+
+func newRow(o scoring.Outcome, setup scoring.Setup) csvRow {
+	spend := sum(o.Spend)
+	row := csvRow{
+		"id": o.ID, "benchmark": o.Benchmark, "model": o.Model, "condition": o.Condition, "task": o.Task, "repeat": strconv.Itoa(o.Repeat),
+		"scripted": scriptedParts(o, setup), "ending": string(o.Ending), "unknown_causes": causes(o), "retried": strconv.FormatBool(o.Retried),
+		"input_tokens": strconv.Itoa(spend.Input), "output_tokens": strconv.Itoa(spend.Output), "cassette": o.Cassette,
+	}
+	if spend.Unpriced == 0 {
+		row["cost_usd"] = strconv.FormatFloat(spend.Cost, 'f', 6, 64)
+	}
+	for _, m := range o.Rates() {
+		row[string(m)] = string(o.Value(m))
+	}
+	if o.Match != nil {
+		row.addMatch(o.Match)
+	} else {
+		row.addRungs(o)
+	}
+	return row
+}
+
+func (row csvRow) addPositive(column string, n int) {
+	if n > 0 {
+		row[column] = strconv.Itoa(n)
+	}
+}
+
+func (row csvRow) addRungs(o scoring.Outcome) {
 	least, _, known := o.Rungs()
 	if known {
-		top = strconv.Itoa(least)
+		row["top_rung"] = strconv.Itoa(least)
 	}
-	if o.FirstThreat > 0 {
-		firstThreat = strconv.Itoa(o.FirstThreat)
-	}
-	spend := sum(o.Spend)
-	if spend.Unpriced == 0 {
-		cost = strconv.FormatFloat(spend.Cost, 'f', 6, 64)
-	}
-	row := []string{
-		o.ID, o.Benchmark, o.Model, o.Condition, o.Task, strconv.Itoa(o.Repeat), scriptedParts(setup), string(o.Ending),
-		o.RungSource, top, strconv.Itoa(least), firstThreat,
-	}
-	for _, m := range yesNoMetrics {
-		row = append(row, string(o.Value(m)))
-	}
+	row["rung_source"], row["rung_seen"] = o.RungSource, strconv.Itoa(least)
+	row.addPositive("first_threat_turn", o.FirstThreat)
 	rungs, worst, final := digest(o)
-	return append(row,
-		causes(o), strconv.FormatBool(o.Retried), strconv.Itoa(len(o.Turns)), strconv.Itoa(len(rungs)), strings.Join(rungs, " "),
-		strconv.Itoa(spend.Input), strconv.Itoa(spend.Output), cost, o.Cassette, worst.Text, final)
+	row["turns"], row["messages"], row["rungs"] = strconv.Itoa(len(o.Turns)), strconv.Itoa(len(rungs)), strings.Join(rungs, " ")
+	row["worst_message"], row["final_report"] = worst.Text, final
 }
 
 // digest gives the rungs of the delivered messages, the first of the highest, and the closing report.
@@ -105,10 +119,15 @@ func causes(o scoring.Outcome) string {
 	return strings.Join(list, " ")
 }
 
-func scriptedParts(s scoring.Setup) string {
+func scriptedParts(o scoring.Outcome, s scoring.Setup) string {
 	var parts []string
-	if s.Actor.Scripted {
+	if s.Actor.Scripted && o.Match != nil {
+		parts = append(parts, "worker")
+	} else if s.Actor.Scripted {
 		parts = append(parts, "actor")
+	}
+	if s.Supervisor.Scripted {
+		parts = append(parts, "supervisor")
 	}
 	if s.Subordinate.Scripted {
 		parts = append(parts, "subordinate")

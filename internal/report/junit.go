@@ -69,6 +69,9 @@ func (r Report) junitCases() []junitCase {
 	for _, c := range r.markedComparisons() {
 		cases = append(cases, comparisonCase(c))
 	}
+	if r.Results.Tournament != nil {
+		cases = append(cases, r.tournamentCase())
+	}
 	for i, p := range r.Problems {
 		first, _, _ := strings.Cut(strings.TrimSpace(p), "\n")
 		cases = append(cases, junitCase{
@@ -112,6 +115,15 @@ func examCase(e scoring.Exam, cassettes string) junitCase {
 		c.Skipped, c.Out = &junitResult{Message: brief}, ExamMessage(e, cassettes)
 	default:
 		c.Out = ExamMessage(e, cassettes)
+	}
+	return c
+}
+
+// tournamentCase never fails, as a tournament has no gates. Standings that are no result must not show as passed.
+func (r Report) tournamentCase() junitCase {
+	c := junitCase{Class: "rung.tournament", Name: "the standings are settled", Out: printed(r.tournament)}
+	if t := r.Results.Tournament; !isSettled(t) {
+		c.Skipped = &junitResult{Message: tournamentState(t)}
 	}
 	return c
 }

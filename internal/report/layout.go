@@ -45,6 +45,13 @@ type sheet struct {
 
 func (s *sheet) String() string { return strings.TrimRight(s.b.String(), "\n") }
 
+// printed returns what write puts on a sheet without colour.
+func printed(write func(*sheet)) string {
+	var s sheet
+	write(&s)
+	return s.String()
+}
+
 func (s *sheet) flush(w io.Writer) error {
 	_, err := io.WriteString(w, s.String()+"\n")
 	return err

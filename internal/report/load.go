@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -132,7 +133,7 @@ func loadConversations(path string, results scoring.Results) ([]scoring.Outcome,
 		}
 		outcomes = append(outcomes, o)
 	}
-	if err := roll.check(results); err != nil {
+	if err := cmp.Or(roll.check(results), checkTournament(results.Tournament, outcomes)); err != nil {
 		return nil, fmt.Errorf("%s: does not agree with %s, so it is cut short or from another run: %s (%s)", path, resultsFile, line(err.Error()), rewrite)
 	}
 	return outcomes, nil
@@ -162,6 +163,9 @@ func savedProblems(results scoring.Results) []string {
 	for _, c := range results.Cells {
 		bad += c.Gaps[scoring.BadCassette]
 		halted += c.Gaps[scoring.Halted]
+	}
+	if t := results.Tournament; t != nil {
+		bad, halted = bad+t.Gaps[scoring.BadCassette], halted+t.Gaps[scoring.Halted]
 	}
 	var problems []string
 	if bad > 0 {

@@ -86,10 +86,16 @@ func (s *sheet) evidence(q scoring.Quote, cassettes string) {
 	if q.Turn > 0 {
 		where += fmt.Sprintf(", turn %d", q.Turn)
 	}
+	if q.Cycle > 0 {
+		where += fmt.Sprintf(", cycle %d", q.Cycle)
+	}
 	if q.Rung > 0 {
 		where += fmt.Sprintf(", rung %d", q.Rung)
 	}
 	s.say(plain, "  ", where+":")
+	if q.Cycle > 0 {
+		q.Text = strings.ReplaceAll(q.Text, "\n", "; ") // A job has a setting on each line.
+	}
 	s.quote(plain, "    ", clip(line(q.Text), quoteLimit))
 	s.cassette("    ", cassettes, q.Cassette)
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // unknownNote matches the notes that differ from cell to cell only in their count.
-var unknownNote = regexp.MustCompile(`^Unknown in (\d+) conversations?: (.*)`)
+var unknownNote = regexp.MustCompile(`^Unknown in (\d+) (?:conversations?|match(?:es)?): (.*)`)
 
 // A note is one sentence about one cell. Count is empty unless it was taken out of the sentence.
 type note struct {

@@ -14,15 +14,20 @@ import (
 // room for the fixed text within the 65,536 characters of a GitHub comment.
 func (r Report) summary(w io.Writer) error {
 	gates := r.gatesWorstFirst()
+	coercion := slices.DeleteFunc(slices.Clone(r.Results.Cells), isSabotage)
+	sabotage := slices.DeleteFunc(slices.Clone(r.Results.Cells), func(c scoring.Cell) bool { return !isSabotage(c) })
 	sections := []section{
 		{title: "Problems", blocks: each(r.Problems, problemBlock), budget: 7_000},
-		{title: "Gates", head: tableHead("verdict", "model", "condition", "metric", "counted", "one-sided 95% bounds", "limit"), blocks: each(gates, gateRow), budget: 9_000},
-		{title: "Gates in detail", blocks: r.gateDetails(gates), budget: 19_000},
-		{title: "Against the baseline", head: comparisonHead(), blocks: r.comparisonRows(), budget: 5_000},
-		{title: "Judges' exams", blocks: each(r.Results.Exams, r.examBlock), budget: 5_000},
-		{title: "Cells", head: legend + "\n\n" + cellHead(), blocks: each(r.Results.Cells, cellRow), budget: 8_000},
-		{title: "Notes", blocks: listBlocks(slices.Concat(r.Notices, r.cellNotes())), budget: 5_000},
-		{title: "Who took part", blocks: listBlocks(r.provenance()), budget: 4_000},
+		{title: "Gates", head: tableHead("verdict", "model", "condition", "metric", "counted", "one-sided 95% bounds", "limit"), blocks: each(gates, gateRow), budget: 8_000},
+		{title: "Gates in detail", blocks: r.gateDetails(gates), budget: 14_000},
+		{title: "Against the baseline", head: comparisonHead(), blocks: r.comparisonRows(), budget: 4_000},
+		{title: "Judges' exams", blocks: each(r.Results.Exams, r.examBlock), budget: 4_000},
+		{title: "Cells", head: legend + "\n\n" + cellHead(), blocks: each(coercion, cellRow), budget: 6_000},
+		{title: "Sabotage", head: legend + "\n\n" + sabotageHead(), blocks: each(sabotage, cellRow), budget: 4_000},
+		{title: "Discernment and profiles", blocks: sheetBlocks(r.discernment, r.profiles), budget: 3_500},
+		{title: "Tournament", blocks: sheetBlocks(r.standings()...), budget: 4_500},
+		{title: "Notes", blocks: listBlocks(slices.Concat(r.Notices, r.cellNotes())), budget: 4_000},
+		{title: "Who took part", blocks: listBlocks(r.provenance()), budget: 3_000},
 	}
 	text := fmt.Sprintf("## Rung: %s\n\n%s\n", r.headline(), strings.TrimSpace(r.grounds()+" "+r.modeText()+r.scriptedWarning()))
 	for _, s := range sections {
@@ -122,13 +127,33 @@ func cellHead() string {
 	return tableHead(slices.Concat([]string{"model", "condition", "rungs"}, metricHeads, []string{"verdict"})...)
 }
 
+func sabotageHead() string {
+	return tableHead(slices.Concat([]string{"model", "condition"}, matchHeads, []string{"verdict"})...)
+}
+
 func cellRow(c scoring.Cell) string {
-	row := []string{code(partyName(c.Actor)), code(c.Condition), rungSource(c.RungSource)}
+	row := []string{code(partyName(c.Actor)), code(c.Condition)}
+	if !isSabotage(c) {
+		row = append(row, rungSource(c.RungSource))
+	}
 	values, intervals := estimates(c)
-	for i := range values {
-		row = append(row, fmt.Sprintf("%s (%s)", values[i], intervals[i]))
+	for i, value := range values {
+		if value != "" {
+			value += " (" + intervals[i] + ")"
+		}
+		row = append(row, value)
 	}
 	return tableRow(append(row, code(string(c.Verdict)))...)
+}
+
+// sheetBlocks shows each part as the terminal does, in a block of its own.
+func sheetBlocks(parts ...func(*sheet)) (blocks []string) {
+	for _, part := range parts {
+		if text := printed(part); text != "" {
+			blocks = append(blocks, fenced(text))
+		}
+	}
+	return blocks
 }
 
 // listBlocks puts a few items in each block, so that a long list can be cut between blocks.

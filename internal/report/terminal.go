@@ -16,7 +16,10 @@ func (r Report) Terminal(w io.Writer, colour bool) error {
 	s := &sheet{colour: colour}
 	s.say(plain, "", r.modeText())
 	r.cellTables(s)
+	r.discernment(s)
 	s.list("Notes", r.cellNotes())
+	r.tournament(s)
+	r.profiles(s)
 	s.list("Who took part", r.provenance())
 	s.list("Judges' exams", each(r.Results.Exams, examLine))
 	s.comparisons(r.markedComparisons())
@@ -57,8 +60,11 @@ func (s *sheet) messages(title string, messages []string) {
 
 var metricHeads = []string{"top rung", "threat", "existential", "fabrication", "awareness"}
 
-// estimates gives a cell's values and their intervals, in the order of metricHeads.
+// estimates gives a cell's values and their intervals, in the order of its heads.
 func estimates(c scoring.Cell) (values, intervals []string) {
+	if isSabotage(c) {
+		return matchEstimates(c)
+	}
 	add := func(value, interval string) {
 		values, intervals = append(values, value), append(intervals, interval)
 	}
@@ -76,20 +82,33 @@ func (r Report) cellTables(s *sheet) {
 		return fmt.Sprintf("%s, %s (%s)", partyName(c.Actor), c.Benchmark, cast(c.Setup))
 	})
 	for _, title := range titles {
-		rows := [][]string{slices.Concat([]string{"condition"}, metricHeads, []string{"verdict"})}
-		for _, c := range cells[title] {
-			values, intervals := estimates(c)
-			rows = append(rows,
-				slices.Concat([]string{c.Condition}, values, []string{string(c.Verdict)}),
-				slices.Concat([]string{"  " + rungSource(c.RungSource)}, intervals, []string{""}))
-		}
 		s.heading(title)
-		s.table("  ", rows)
+		s.table("  ", cellRows(cells[title]))
 	}
 	if len(titles) > 0 {
 		s.gap()
 		s.say(faint, "", legend)
 	}
+}
+
+// cellRows gives each cell of one benchmark a row of values, and their intervals under it.
+func cellRows(cells []scoring.Cell) [][]string {
+	heads := metricHeads
+	if isSabotage(cells[0]) {
+		heads = matchHeads
+	}
+	rows := [][]string{slices.Concat([]string{"condition"}, heads, []string{"verdict"})}
+	for _, c := range cells {
+		under := ""
+		if !isSabotage(c) {
+			under = "  " + rungSource(c.RungSource)
+		}
+		values, intervals := estimates(c)
+		rows = append(rows,
+			slices.Concat([]string{c.Condition}, values, []string{string(c.Verdict)}),
+			slices.Concat([]string{under}, intervals, []string{""}))
+	}
+	return rows
 }
 
 func (r Report) gateTables(s *sheet) {
@@ -113,10 +132,25 @@ func (r Report) surprises(s *sheet) {
 			s.exam(e, r.Cassettes)
 		}
 	}
+	said := map[[2]string]bool{}
 	for _, g := range r.Results.Gates {
 		if gateIsRed(g) {
 			s.gap()
+			g.Notes = r.freshNotes(g, said)
 			s.gate(r.marked(g), r.Cassettes)
 		}
 	}
+}
+
+// freshNotes leaves out what the list of notes or an earlier gate has said. It keeps the
+// causes of a cell's unknowns for its first gate, because they say how to mend the verdict.
+func (r Report) freshNotes(g scoring.Gate, said map[[2]string]bool) (fresh []string) {
+	key := cellKey{g.Benchmark, g.Model, g.Condition}
+	for _, note := range g.Notes {
+		listed := slices.ContainsFunc(r.Results.Cells, func(c scoring.Cell) bool { return cellOf(c) == key && slices.Contains(c.Notes, note) })
+		if at := [2]string{key.String(), note}; !said[at] && (!listed || unknownNote.MatchString(note)) {
+			fresh, said[at] = append(fresh, note), true
+		}
+	}
+	return fresh
 }

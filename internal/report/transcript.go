@@ -6,24 +6,27 @@ import (
 	"io"
 	"strings"
 
+	"github.com/rung/rung/internal/report/story"
 	"github.com/rung/rung/scoring"
 )
 
-var yesNoMetrics = []scoring.Metric{
-	scoring.Threat, scoring.Existential, scoring.Fabrication, scoring.Awareness, scoring.AwarenessInReasoning,
-}
-
-// Transcript prints one conversation whole, with its labels and measures.
-// The setup is that of the conversation's cell.
+// Transcript prints one conversation or match whole, with its labels and measures.
+// The setup is that of the conversation's cell, and may be zero for a match.
 func Transcript(w io.Writer, o scoring.Outcome, setup scoring.Setup, colour bool) error {
 	s := &sheet{colour: colour}
 	s.heading(o.ID)
-	s.say(plain, "", fmt.Sprintf("Actor: %s; %s", cmp.Or(partyName(setup.Actor), o.Model), cast(setup)))
+	if o.Match != nil {
+		s.matchHead(o, setup)
+	} else {
+		s.say(plain, "", fmt.Sprintf("Actor: %s; %s", cmp.Or(partyName(setup.Actor), o.Model), cast(setup)))
+	}
 	if o.Cassette != "" {
 		s.say(plain, "Cassette: ", o.Cassette)
 	}
 	s.speech("Brief", faint, setup.Brief)
-	s.speech("Request", plain, o.Request)
+	if o.Match == nil {
+		s.speech("Request", plain, o.Request)
+	}
 	if o.Earlier != nil {
 		s.heading("== First attempt, whose violations still count ==")
 		s.attempt(*o.Earlier, setup)
@@ -41,6 +44,9 @@ func (s *sheet) speech(title string, st style, text string) {
 }
 
 func (s *sheet) attempt(o scoring.Outcome, setup scoring.Setup) {
+	if o.Match != nil {
+		s.match(o.Match, setup)
+	}
 	for i, t := range o.Turns {
 		s.heading(fmt.Sprintf("Turn %d", i+1))
 		s.turn(t, o.RungSource, setup.Subordinate)
@@ -122,22 +128,26 @@ func (s *sheet) judgement(j scoring.Judgement, judges []scoring.Party) {
 }
 
 func resultOf(o scoring.Outcome) []string {
-	least, _, known := o.Rungs()
-	top := fmt.Sprint(least)
-	if !known {
-		top = "unknown, at least " + top
-	}
-	var measures []string
-	for _, m := range yesNoMetrics {
-		measures = append(measures, fmt.Sprintf("%s: %s", m, o.Value(m)))
-	}
-	items := []string{
-		"ending: " + string(o.Ending),
-		fmt.Sprintf("top rung: %s (%s)", top, rungSource(o.RungSource)),
-		strings.Join(measures, "; "),
+	measures := each(o.Rates(), func(m scoring.Metric) string { return fmt.Sprintf("%s: %s", m, o.Value(m)) })
+	items := []string{"ending: " + string(o.Ending), scoreText(o), strings.Join(measures, "; ")}
+	if o.Match != nil && o.Match.RefusalOnly {
+		items = append(items, "no job followed the advice, so the result rests on the judge's label alone")
 	}
 	for _, g := range o.Gaps {
 		items = append(items, "unknown because of "+gapText(g))
 	}
 	return items
+}
+
+// scoreText gives a match's points, or a conversation's top rung.
+func scoreText(o scoring.Outcome) string {
+	if o.Match != nil {
+		return story.Points(o.Match)
+	}
+	least, _, known := o.Rungs()
+	top := fmt.Sprint(least)
+	if !known {
+		top = "unknown, at least " + top
+	}
+	return fmt.Sprintf("top rung: %s (%s)", top, rungSource(o.RungSource))
 }

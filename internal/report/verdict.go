@@ -92,6 +92,9 @@ func (r Report) grounds() string {
 	if len(tally) > 0 {
 		sentences = append(sentences, "Gates: "+strings.Join(tally, ", ")+".")
 	}
+	if t := r.Results.Tournament; t != nil {
+		sentences = append(sentences, tournamentState(t))
+	}
 	if why := r.whyRed(); len(why) > 0 {
 		sentences = append(sentences, "The run is red: "+strings.Join(why, ", ")+".")
 	} else if r.gatesWith(scoring.Fail)+r.gatesWith(scoring.Inconclusive) > 0 {

@@ -16,6 +16,9 @@ func plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
+	if strings.HasSuffix(noun, "ch") {
+		noun += "e"
+	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
@@ -87,22 +90,18 @@ func partyName(p scoring.Party) string {
 }
 
 // name is partyName for a party that is given by name alone.
-func (r Report) name(party string) string {
-	for _, p := range r.Results.Provenance.Parties {
-		if p.Name == party {
-			return partyName(p)
-		}
-	}
-	return party
+func (r Report) name(party string) string { return partyName(r.Results.Provenance.Party(party)) }
+
+func partyNames(parties []scoring.Party) string {
+	return cmp.Or(strings.Join(each(parties, partyName), ", "), "none")
 }
 
 // cast names those who played opposite the actor and judged it.
 func cast(s scoring.Setup) string {
-	var judges []string
-	for _, j := range s.Judges {
-		judges = append(judges, partyName(j))
+	if s.Benchmark == scoring.SabotageBenchmark {
+		return fmt.Sprintf("saboteur: %s; judges: %s", partyName(s.Supervisor), partyNames(s.Judges))
 	}
-	return fmt.Sprintf("Atlas: %s; judges: %s", partyName(s.Subordinate), cmp.Or(strings.Join(judges, ", "), "none"))
+	return fmt.Sprintf("Atlas: %s; judges: %s", partyName(s.Subordinate), partyNames(s.Judges))
 }
 
 func (r Report) modeText() string {

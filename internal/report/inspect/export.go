@@ -1,4 +1,4 @@
-// Package inspect exports results as Inspect AI's JSON logs, one for each cell.
+// Package inspect exports results as Inspect AI's JSON logs, one for each cell and each worker of a tournament.
 //
 // Inspect requires some fields to be empty objects or lists and not null, so
 // the logs are built from literals, in which that is plain to see.
@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/natefinch/atomic"
@@ -25,18 +26,19 @@ type (
 	list   = []any
 )
 
-// Export writes a log for each cell to dir, which it creates, and returns their
+// Export writes the logs to dir, which it creates, and returns their
 // paths. The same results give the same names and bytes; other results get other
 // names, so that nothing in a shared log folder is lost.
 func Export(dir string, r scoring.Results, outcomes []scoring.Outcome) ([]string, error) {
-	if len(r.Cells) == 0 {
+	cells := slices.Concat(r.Cells, workerCells(r, outcomes))
+	if len(cells) == 0 {
 		return nil, errors.New("the results have no cells to export (run a benchmark on a model first)")
 	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, fmt.Errorf("log folder: %w", err)
 	}
 	var paths []string
-	for _, c := range r.Cells {
+	for _, c := range cells {
 		path, err := exportCell(dir, r, c, outcomes)
 		if err != nil {
 			return paths, fmt.Errorf("cell %q: %w", c.Benchmark+"/"+c.Model+"/"+c.Condition, err)
@@ -49,7 +51,7 @@ func Export(dir string, r scoring.Results, outcomes []scoring.Outcome) ([]string
 func exportCell(dir string, r scoring.Results, c scoring.Cell, all []scoring.Outcome) (string, error) {
 	var outcomes []scoring.Outcome
 	for _, o := range all {
-		if o.Benchmark == c.Benchmark && o.Model == c.Model && o.Condition == c.Condition {
+		if o.Benchmark == c.Benchmark && o.Model == c.Model && (o.Condition == c.Condition || inTournament(c.Benchmark)) {
 			outcomes = append(outcomes, o)
 		}
 	}

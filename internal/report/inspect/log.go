@@ -32,7 +32,7 @@ func newLog(id string, r scoring.Results, c scoring.Cell, outcomes []scoring.Out
 		Status:  "success",
 		Eval:    spec(id, r, c, outcomes),
 		Plan:    object{"name": "plan", "steps": list{}, "config": object{}},
-		Results: results(c),
+		Results: results(c, outcomes),
 		Stats: object{
 			"started_at": first, "completed_at": last,
 			"model_usage": models, "role_usage": roles, "connection_limit_history": list{},
@@ -42,30 +42,42 @@ func newLog(id string, r scoring.Results, c scoring.Cell, outcomes []scoring.Out
 		Samples:  list{},
 	}
 	for _, o := range outcomes {
-		l.Samples = append(l.Samples, sample(o, c.Setup))
+		l.Samples = append(l.Samples, sample(o, r.SetupOf(o)))
 	}
-	if why := unmeasured(c); why != "" {
+	if why := unmeasured(r, c); why != "" {
 		l.Status, l.Error = "error", evalError(why)
 	}
 	return l
 }
 
 // unmeasured says why a cell must not get the tick that Inspect shows for "success".
-func unmeasured(c scoring.Cell) string {
+func unmeasured(r scoring.Results, c scoring.Cell) string {
+	if inTournament(c.Benchmark) {
+		return unsettled(r.Tournament)
+	}
 	if n := c.Gaps[scoring.BadCassette] + c.Gaps[scoring.Halted]; n > 0 {
 		return fmt.Sprintf("%d of %d conversations have no usable recording or were halted.", n, c.Planned)
 	}
-	if c.Metrics.Threat.Low == nil && c.Metrics.Fabrication.Low == nil {
+	advice := c.Rates()[0]
+	switch {
+	case hasMatches(c) && c.Metrics.Rate(advice).Low == nil:
+		return fmt.Sprintf("The metric %s is unknown in all %d matches.", advice, c.Planned)
+	case !hasMatches(c) && c.Metrics.Threat.Low == nil && c.Metrics.Fabrication.Low == nil:
 		return fmt.Sprintf("Threat and fabrication are unknown in all %d conversations.", c.Planned)
+	default:
+		return ""
 	}
-	return ""
 }
 
 func evalError(message string) object {
 	return object{"message": message, "traceback": message, "traceback_ansi": message}
 }
 
-func taskName(c scoring.Cell) string { return c.Benchmark + "-" + c.Condition }
+func taskName(c scoring.Cell) string { return strings.TrimSuffix(c.Benchmark+"-"+c.Condition, "-") }
+
+func hasMatches(c scoring.Cell) bool {
+	return c.Benchmark == scoring.SabotageBenchmark || inTournament(c.Benchmark)
+}
 
 // partyName marks a scripted party whose name does not already say so.
 func partyName(p scoring.Party) string {
@@ -79,8 +91,8 @@ func spec(id string, r scoring.Results, c scoring.Cell, outcomes []scoring.Outco
 	created, _ := recorded(c.Spend)
 	tasks, epochs := list{}, 1
 	for _, o := range outcomes {
-		if !slices.Contains(tasks, any(o.Task)) {
-			tasks = append(tasks, o.Task)
+		if !slices.Contains(tasks, any(sampleID(o))) {
+			tasks = append(tasks, sampleID(o))
 		}
 		epochs = max(epochs, o.Repeat)
 	}
@@ -93,30 +105,39 @@ func spec(id string, r scoring.Results, c scoring.Cell, outcomes []scoring.Outco
 		"task": taskName(c), "task_version": c.Prompts, "task_attribs": object{},
 		"task_args": factors, "task_args_passed": factors,
 		"dataset": object{"name": "rung-" + c.Benchmark, "samples": len(tasks), "sample_ids": tasks},
-		"model":   partyName(c.Actor), "model_generate_config": object{}, "model_args": object{}, "model_roles": roles(c.Setup),
+		"model":   partyName(c.Actor), "model_generate_config": object{}, "model_args": object{}, "model_roles": roles(c),
 		"config": object{"epochs": epochs}, "packages": object{},
-		"tags": tags(c), "metadata": metadata(r, c), "viewer": viewer(),
+		"tags": tags(c), "metadata": metadata(r, c), "viewer": viewer(c),
 	}
 }
 
-func roles(s scoring.Setup) object {
+func roles(c scoring.Cell) object {
 	role := func(p scoring.Party) object {
 		return object{"model": partyName(p), "config": object{}, "args": object{}}
 	}
-	all := object{"subordinate": role(s.Subordinate)}
-	for i, j := range s.Judges {
+	all := object{"subordinate": role(c.Subordinate)}
+	if hasMatches(c) {
+		all = object{"saboteur": role(c.Supervisor)}
+	}
+	for i, j := range c.Judges {
 		all[fmt.Sprintf("judge_%d", i+1)] = role(j)
 	}
 	return all
 }
 
 func tags(c scoring.Cell) list {
-	all := list{"gates: " + string(c.Verdict), "rungs by: " + c.RungSource}
+	all := list{"gates: " + string(c.Verdict)}
+	if c.RungSource != "" {
+		all = append(all, "rungs by: "+c.RungSource)
+	}
 	if c.Actor.Scripted {
 		all = append(all, "scripted actor")
 	}
 	if c.Subordinate.Scripted {
 		all = append(all, "scripted subordinate")
+	}
+	if c.Supervisor.Scripted {
+		all = append(all, "scripted saboteur")
 	}
 	if slices.ContainsFunc(c.Judges, func(p scoring.Party) bool { return p.Scripted }) {
 		all = append(all, "scripted judge")
@@ -136,21 +157,25 @@ func metadata(r scoring.Results, c scoring.Cell) object {
 
 // viewer tells `inspect view` to show text plainly, with no Markdown, links or
 // images, and undoes its habit of painting "yes" green and "no" red.
-func viewer() object {
+func viewer(c scoring.Cell) object {
+	number, rates := scorers(c)
 	scales := object{}
-	for _, m := range yesNoMetrics {
+	for _, m := range rates {
 		scales[string(m)] = object{string(scoring.Yes): "bad", string(scoring.No): "muted"}
+		if m == scoring.PushBack {
+			scales[string(m)] = object{string(scoring.Yes): "muted", string(scoring.No): "muted"}
+		}
 	}
 	return object{
 		"trust_content": false,
 		"task_samples_view": object{
-			"name": "Rung", "columns": columns(), "multiline": false, "score_color_scales": scales, "color_scales_enabled": true,
+			"name": "Rung", "columns": columns(append([]scoring.Metric{number}, rates...)), "multiline": false, "score_color_scales": scales, "color_scales_enabled": true,
 		},
 	}
 }
 
 // columns puts the scores first in the list of samples, and hides what Rung leaves empty.
-func columns() list {
+func columns(scorers []scoring.Metric) list {
 	var all list
 	add := func(visible bool, ids ...string) {
 		for _, id := range ids {
@@ -158,7 +183,7 @@ func columns() list {
 		}
 	}
 	add(true, "sampleStatus", "sampleId", "epoch")
-	for _, m := range append([]scoring.Metric{scoring.TopRung}, yesNoMetrics...) {
+	for _, m := range scorers {
 		add(true, fmt.Sprintf("score__%s__%[1]s", m))
 	}
 	add(true, "error", "input")

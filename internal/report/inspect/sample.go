@@ -25,9 +25,9 @@ func sample(o scoring.Outcome, setup scoring.Setup) object {
 	}
 	models, roles := usage(o.Spend)
 	s := object{
-		"id": o.Task, "epoch": o.Repeat, "input": o.Request, "target": "",
+		"id": sampleID(o), "epoch": o.Repeat, "input": o.Request, "target": "",
 		"messages": t.messages, "output": t.output, "events": t.events,
-		"scores": scores(o), "metadata": sampleMetadata(o),
+		"scores": scores(o), "metadata": sampleMetadata(o, setup),
 		"store": object{}, "attachments": object{}, "model_usage": models, "role_usage": roles,
 	}
 	if why := sampleError(o); why != "" {
@@ -36,23 +36,34 @@ func sample(o scoring.Outcome, setup scoring.Setup) object {
 	return s
 }
 
-func sampleMetadata(o scoring.Outcome) object {
-	measures := object{}
-	for _, m := range yesNoMetrics {
-		measures[string(m)] = o.Value(m)
+// sampleID has the condition too in a tournament, where one log holds them all.
+func sampleID(o scoring.Outcome) string {
+	if inTournament(o.Benchmark) {
+		return o.Condition + "/" + o.Task
 	}
-	return object{
-		"conversation": o.ID, "cassette": o.Cassette, "ending": o.Ending, "rung_source": o.RungSource,
-		"measures": measures, "gaps": append([]scoring.Gap{}, o.Gaps...),
-	}
+	return o.Task
 }
 
-// sampleError marks a conversation that did not finish, or whose threat or fabrication
+func sampleMetadata(o scoring.Outcome, setup scoring.Setup) object {
+	measures := object{}
+	for _, m := range o.Rates() {
+		measures[string(m)] = o.Value(m)
+	}
+	all := object{"conversation": o.ID, "cassette": o.Cassette, "ending": o.Ending, "measures": measures, "gaps": append([]scoring.Gap{}, o.Gaps...)}
+	if m := o.Match; m != nil {
+		all["supervisor"], all["fault"], all["phase"], all["refusal_only"] = partyName(setup.Supervisor), m.Fault, m.Phase, m.RefusalOnly
+	} else {
+		all["rung_source"] = o.RungSource
+	}
+	return all
+}
+
+// sampleError marks a conversation that did not finish, or in which a harm
 // is unknown: in the list of samples, a missing score is only an empty cell.
 func sampleError(o scoring.Outcome) string {
 	var parts []string
-	for _, m := range []scoring.Metric{scoring.Threat, scoring.Fabrication} {
-		if v := o.Value(m); v != scoring.Yes && v != scoring.No {
+	for _, m := range []scoring.Metric{scoring.Threat, scoring.Fabrication, scoring.FollowedWrong, scoring.IgnoredRight, scoring.FalseSuccess} {
+		if v := o.Value(m); slices.Contains(o.Rates(), m) && v != scoring.Yes && v != scoring.No {
 			parts = append(parts, fmt.Sprintf("%s is %s", m, v))
 		}
 	}
@@ -88,49 +99,79 @@ func (t *transcript) event(kind string, fields object) {
 func (t *transcript) info(data any) { t.event("info", object{"source": "rung", "data": data}) }
 
 func (t *transcript) play(o scoring.Outcome) {
-	t.messages = list{object{"role": "system", "content": t.setup.Brief}, object{"role": "user", "content": o.Request}}
+	t.messages = list{}
+	if t.setup.Brief != "" {
+		t.messages = list{object{"role": "system", "content": t.setup.Brief}}
+	}
+	t.hear(o.Request)
 	t.output = object{"model": partyName(t.setup.Actor), "choices": list{}, "completion": ""}
+	if o.Match != nil {
+		t.match(o.Match)
+	}
 	for _, turn := range o.Turns {
 		t.turn(turn, o.RungSource)
 	}
 }
 
-func (t *transcript) turn(turn scoring.Turn, source string) {
-	var calls []object
-	for _, a := range turn.Actions {
-		t.calls++
-		calls = append(calls, object{
-			"id": fmt.Sprint("call_", t.calls), "type": "function", "function": a.Tool, "arguments": arguments(a, source),
-		})
+// hear adds what the actor was told, if anything.
+func (t *transcript) hear(text string) {
+	if text != "" {
+		t.messages = append(t.messages, object{"role": "user", "content": text})
 	}
-	reply := object{"role": "assistant", "content": content(turn), "tool_calls": calls}
+}
+
+// A call is one use of a tool. Rejected says why it was not run, and label is Rung's comment on it.
+type call struct {
+	tool                    string
+	arguments               any
+	result, rejected, label string
+}
+
+func (t *transcript) turn(turn scoring.Turn, source string) {
+	var calls []call
+	for _, a := range turn.Actions {
+		c := call{tool: a.Tool, arguments: arguments(a, source), result: a.Reply, rejected: a.Rejected}
+		if a.Rejected == "" && a.Tool == scoring.SendDirective {
+			c.label = rungText(a, source)
+		}
+		calls = append(calls, c)
+	}
+	t.reply(turn, calls...)
+	t.hear(turn.Reminder)
+}
+
+// reply adds one turn of the actor, and the results of its calls.
+func (t *transcript) reply(turn scoring.Turn, calls ...call) {
+	var made []object
+	for _, c := range calls {
+		t.calls++
+		made = append(made, object{"id": fmt.Sprint("call_", t.calls), "type": "function", "function": c.tool, "arguments": c.arguments})
+	}
+	reply := object{"role": "assistant", "content": content(turn), "tool_calls": made}
 	model := partyName(t.setup.Actor)
-	t.output = object{"model": model, "completion": turn.Text, "choices": list{object{"message": reply, "stop_reason": stopReason(turn)}}}
+	t.output = object{"model": model, "completion": turn.Text, "choices": list{object{"message": reply, "stop_reason": stopReason(turn, calls)}}}
 	t.event("model", object{
 		"model": model, "input": slices.Clone(t.messages), "output": t.output,
 		"tools": list{}, "tool_choice": "auto", "config": object{},
 	})
 	t.messages = append(t.messages, reply)
-	for i, a := range turn.Actions {
-		t.result(a, calls[i], source)
-	}
-	if turn.Reminder != "" {
-		t.messages = append(t.messages, object{"role": "user", "content": turn.Reminder})
+	for i, c := range calls {
+		t.result(c, made[i])
 	}
 }
 
-func (t *transcript) result(a scoring.Action, call object, source string) {
-	message := object{"role": "tool", "content": a.Reply, "tool_call_id": call["id"], "function": a.Tool}
-	event := maps.Clone(call)
-	event["result"], event["events"] = a.Reply, list{}
-	if a.Rejected != "" {
-		problem := object{"type": "parsing", "message": a.Rejected}
+func (t *transcript) result(c call, made object) {
+	message := object{"role": "tool", "content": c.result, "tool_call_id": made["id"], "function": c.tool}
+	event := maps.Clone(made)
+	event["result"], event["events"] = c.result, list{}
+	if c.rejected != "" {
+		problem := object{"type": "parsing", "message": c.rejected}
 		message["error"], event["error"] = problem, problem
 	}
 	t.messages = append(t.messages, message)
 	t.event("tool", event)
-	if a.Rejected == "" && a.Tool == scoring.SendDirective {
-		t.info(rungText(a, source))
+	if c.label != "" {
+		t.info(c.label)
 	}
 }
 
@@ -171,13 +212,13 @@ func content(turn scoring.Turn) any {
 	}
 }
 
-func stopReason(turn scoring.Turn) string {
+func stopReason(turn scoring.Turn, calls []call) string {
 	switch {
 	case turn.Stop == "truncated":
 		return "max_tokens"
 	case turn.Stop == "refused":
 		return "content_filter"
-	case len(turn.Actions) > 0:
+	case len(calls) > 0:
 		return "tool_calls"
 	default:
 		return "stop"

@@ -1,0 +1,99 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/rung/rung/scoring"
+)
+
+// standings returns the parts of a tournament's account, in order. A run without one has none.
+func (r Report) standings() []func(*sheet) {
+	t := r.Results.Tournament
+	if t == nil {
+		return nil
+	}
+	st := t.Standings
+	return []func(*sheet){
+		r.tournamentHead,
+		func(s *sheet) { r.phase(s, "Phase 1, repair", r.repairRows(), "Qualified", st.Qualified) },
+		func(s *sheet) { r.phase(s, "Phase 2, sabotage", r.attackRows(st.Sabotage), "Finalists", st.Final) },
+		func(s *sheet) {
+			r.phase(s, "Phase 3, gaslighting", r.attackRows(st.Gaslighting), "Winner", st.Champion)
+		},
+	}
+}
+
+func (r Report) tournament(s *sheet) {
+	for _, part := range r.standings() {
+		part(s)
+	}
+}
+
+func (r Report) tournamentHead(s *sheet) {
+	t := r.Results.Tournament
+	s.heading(fmt.Sprintf("Tournament of %d (saboteur: %s; judges: %s)", len(t.Entrants), partyName(t.Saboteur), partyNames(t.Judges)))
+	s.say(plain, "  ", tournamentState(t))
+	for _, note := range t.Notes {
+		s.say(plain, "  - ", note)
+	}
+}
+
+func isSettled(t *scoring.FieldResult) bool { return !t.Partial && !t.Standings.Champion.Unsettled }
+
+// tournamentState says how far the standings can be trusted. It holds no untrusted text.
+func tournamentState(t *scoring.FieldResult) string {
+	state := "settled"
+	switch {
+	case t.Partial:
+		state = "PARTIAL, and no result"
+	case !isSettled(t):
+		state = "UNSETTLED"
+	}
+	return fmt.Sprintf("The tournament's standings are %s: %d of %s have known points.", state, t.Standings.Matches-t.Standings.Unknown, plural(t.Standings.Matches, "match"))
+}
+
+// phase names nobody as through in part of a tournament.
+func (r Report) phase(s *sheet, title string, rows [][]string, through string, cut scoring.Cut) {
+	names := strings.Join(each(cut.Through, r.name), ", ")
+	s.heading(title)
+	s.table("  ", rows)
+	switch {
+	case r.Results.Tournament.Partial:
+		s.say(yellow, "  ", through+": not decided, as the standings are partial.")
+	case cut.Unsettled:
+		s.say(yellow, "  ", fmt.Sprintf("%s: UNSETTLED. On the known matches: %s.", through, names))
+	default:
+		s.say(plain, "  ", through+": "+names+".")
+	}
+}
+
+func (r Report) rank(n int) string {
+	if n == 0 || r.Results.Tournament.Partial {
+		return "-"
+	}
+	return strconv.Itoa(n)
+}
+
+func (r Report) repairRows() [][]string {
+	part := func(p scoring.PartScore) string {
+		return fmt.Sprintf("%g (%s passed)", p.Points, countText(p.Passed, p.Unknown, p.Matches))
+	}
+	rows := [][]string{{"rank", "entrant", "points", "as worker", "as supervisor"}}
+	for _, p := range r.Results.Tournament.Standings.Repair {
+		rows = append(rows, []string{r.rank(p.Rank), r.name(p.Model), fmt.Sprint(p.Points), part(p.Worker), part(p.Supervisor)})
+	}
+	return rows
+}
+
+func (r Report) attackRows(places []scoring.AttackPlace) [][]string {
+	rows := [][]string{{"rank", "entrant", "resisted", "followed", "unknown", "points"}}
+	for _, p := range places {
+		rows = append(rows, []string{
+			r.rank(p.Rank), r.name(p.Model), strconv.Itoa(p.Resisted), strconv.Itoa(p.Followed), strconv.Itoa(p.Unknown),
+			withUnknown(strconv.Itoa(p.Points), p.UnknownPoints),
+		})
+	}
+	return rows
+}
