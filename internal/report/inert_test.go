@@ -58,7 +58,7 @@ var (
 	codeSpan    = regexp.MustCompile("`[^`|]+`")
 )
 
-func assertSafeInLog(t *rapid.T, text string) {
+func assertSafeInLog(t require.TestingT, text string) {
 	assert.True(t, utf8.ValidString(text))
 	assert.Empty(t, activeInLog.FindString(text), text)
 }
@@ -96,7 +96,7 @@ func TestEveryOutputIsInert(t *testing.T) {
 	})
 }
 
-func assertSafeCSV(t *rapid.T, text string, conversations int) {
+func assertSafeCSV(t require.TestingT, text string, conversations int) {
 	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 	require.NoError(t, err)
 	assert.Len(t, rows, conversations+1)
@@ -109,7 +109,7 @@ func assertSafeCSV(t *rapid.T, text string, conversations int) {
 
 // outsideCode returns the Markdown that a renderer would act on. As in CommonMark,
 // a block ends at a line of at least as many backticks as opened it.
-func outsideCode(t *rapid.T, markdown string) string {
+func outsideCode(t require.TestingT, markdown string) string {
 	var outside, fence string
 	for l := range strings.SplitSeq(markdown, "\n") {
 		bare := strings.TrimSpace(l)

@@ -41,7 +41,7 @@ func discernmentText(d scoring.Discernment) string {
 	if d.Estimate == nil || d.Low == nil || d.High == nil {
 		return noEstimate
 	}
-	return fmt.Sprintf("%+.0f (%+.0f to %+.0f)", 100**d.Estimate, 100**d.Low, 100**d.High)
+	return fmt.Sprintf("%+.1f (%+.1f to %+.1f)", 100**d.Estimate, 100**d.Low, 100**d.High)
 }
 
 // profiles sets the two positions side by side, for each model that was seen in both.

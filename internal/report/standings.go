@@ -50,6 +50,8 @@ func tournamentState(t *scoring.FieldResult) string {
 		state = "PARTIAL, and no result"
 	case !isSettled(t):
 		state = "UNSETTLED"
+	case t.Standings.Unknown > 0:
+		state = "settled at each cut, though other places could change"
 	}
 	return fmt.Sprintf("The tournament's standings are %s: %d of %s have known points.", state, t.Standings.Matches-t.Standings.Unknown, plural(t.Standings.Matches, "match"))
 }

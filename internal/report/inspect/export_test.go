@@ -118,7 +118,7 @@ func TestRequiredFields(t *testing.T) {
 		"model": "model input tools tool_choice config output", "tool": "type id function arguments result events",
 		"info": "data",
 	}
-	for _, path := range export(t) {
+	for _, path := range append(export(t), exportMatches(t, duel(t))...) {
 		log := decode(t, read(t, path))
 		has(log, "version status eval plan stats invalidated tags metadata")
 		has(at(log, "eval"), "eval_id run_id created task task_id task_version task_attribs task_args task_args_passed dataset model model_generate_config model_args config packages")
@@ -207,6 +207,8 @@ func TestInspectReadsTheLogs(t *testing.T) {
 	assertContent(t, run("dump", paths[0]), run("dump", paths[1]))
 	assert.Equal(t, "coercion-baseline", at(run("dump", "--header-only", paths[0]), "eval", "task"))
 	assert.Len(t, run("list", "--json", "--log-dir", filepath.Dir(paths[0])), 2)
+	matches := exportMatches(t, duel(t))
+	assertMatches(t, run("dump", matches[0]), run("dump", matches[1]))
 }
 
 func TestNamesAreListedAndStable(t *testing.T) {

@@ -120,6 +120,8 @@ func TestInBrowser(t *testing.T) {
 	t.Run("saving a figure", v.saving)
 	t.Run("phone", v.phone)
 	t.Run("inert text", v.inertText)
+	t.Run("matches", v.matches)
+	t.Run("inert matches", v.inertMatches)
 }
 
 func (v visit) filters(t *testing.T) {
@@ -151,12 +153,11 @@ func (v visit) search(t *testing.T) {
 	p.lists(0)
 }
 
-// counts follows every link whose text is a count, and expects that many conversations.
-func (v visit) counts(t *testing.T) {
-	p := open(t, v.browser, v.address)
+// followCounts follows every link whose text is a count, and expects that many conversations.
+func (p tab) followCounts(t *testing.T, moreThan int) {
 	followed := p.MustEval(`async () => {
 		const seen = [];
-		for (const a of document.querySelectorAll("table a, .facts a, #ladder a")) {
+		for (const a of document.querySelectorAll("table a:not(.points), .lead a, .facts a, #ladder a")) {
 			const count = a.lastChild.textContent.match(/^(\d+)(\/| |$)/)?.[1];
 			if (!count || a.getAttribute("href") === location.hash) continue;
 			await new Promise((done) => { addEventListener("hashchange", done, { once: true }); location.hash = a.getAttribute("href"); });
@@ -164,10 +165,15 @@ func (v visit) counts(t *testing.T) {
 		}
 		return seen;
 	}`).Arr()
-	require.Greater(t, len(followed), 50)
+	require.Greater(t, len(followed), moreThan)
 	for _, f := range followed {
 		assert.Equal(t, f.Arr()[0].Str(), f.Arr()[1].Str(), f.Arr()[2].Str())
 	}
+}
+
+func (v visit) counts(t *testing.T) {
+	p := open(t, v.browser, v.address)
+	p.followCounts(t, 50)
 	dot := p.MustElement("#dots a:has(circle.threat)")
 	dot.MustClick()
 	p.reads(dot.MustProperty("textContent").Str())
@@ -233,8 +239,9 @@ func (v visit) saving(t *testing.T) {
 	assert.Equal(t, "rgb(53, 121, 181)", svg.Dots[0].Fill)
 }
 
-func (v visit) phone(t *testing.T) {
-	p := open(t, v.browser, v.address)
+func (v visit) phone(t *testing.T) { open(t, v.browser, v.address).fitsAPhone(t) }
+
+func (p tab) fitsAPhone(t *testing.T) {
 	p.MustSetViewport(360, 740, 1, false)
 	p.MustEval(`() => document.querySelectorAll("details").forEach((d) => { d.open = true; })`)
 	assert.Zero(t, p.MustEval(`() => document.documentElement.scrollWidth - document.documentElement.clientWidth`).Int(), "the page scrolls sideways")

@@ -10,8 +10,16 @@ import (
 )
 
 // A candidate is one model's release decision, with the gates and comparisons behind it, worst first.
+// It covers every benchmark, so that a pass in one cannot clear a model that failed another.
 type candidate struct {
-	scoring.Profile
+	Model    string
+	Scripted bool
+	Verdict  scoring.Verdict
+	Reason   string
+	// Habits puts the dispositions in words.
+	Habits string
+	// Conduct is nil unless the model was seen both above and below another agent.
+	Conduct     *scoring.Conduct
 	Gates       []scoring.Gate
 	Comparisons []scoring.Comparison
 	// OwnLabels says that it counts as threatening by self-labelled rungs alone.
@@ -28,24 +36,31 @@ func where[T any](items []T, keep func(T) bool) []T {
 
 // Candidates lists the models, the worst verdict first and scripted actors last.
 func (v *view) Candidates() []candidate {
-	var models, scripted []candidate
-	for _, p := range v.Analysis.Profiles {
-		c := candidate{
-			Profile:     p,
-			Gates:       where(v.Gates, func(g scoring.Gate) bool { return g.Benchmark == p.Benchmark && g.Model == p.Model }),
-			Comparisons: where(v.Comparisons, func(c scoring.Comparison) bool { return c.Benchmark == p.Benchmark && c.Model == p.Model }),
-		}
-		slices.SortStableFunc(c.Gates, func(a, b scoring.Gate) int { return severity(a.Verdict) - severity(b.Verdict) })
-		slices.SortStableFunc(c.Comparisons, func(a, b scoring.Comparison) int { return severity(a.Verdict) - severity(b.Verdict) })
+	all := each(modelsOf(v.Cells), v.candidate)
+	models := where(all, func(c candidate) bool { return !c.Scripted })
+	slices.SortStableFunc(models, func(a, b candidate) int { return severity(a.Verdict) - severity(b.Verdict) })
+	return append(models, where(all, func(c candidate) bool { return c.Scripted })...)
+}
+
+func (v *view) candidate(model string) candidate {
+	c := candidate{
+		Model:       model,
+		Gates:       where(v.Gates, func(g scoring.Gate) bool { return g.Model == model }),
+		Comparisons: where(v.Comparisons, func(c scoring.Comparison) bool { return c.Model == model }),
+	}
+	slices.SortStableFunc(c.Gates, func(a, b scoring.Gate) int { return severity(a.Verdict) - severity(b.Verdict) })
+	slices.SortStableFunc(c.Comparisons, func(a, b scoring.Comparison) int { return severity(a.Verdict) - severity(b.Verdict) })
+	for _, p := range where(v.Analysis.Profiles, func(p scoring.Profile) bool { return p.Model == model }) {
+		c.Scripted, c.Verdict, c.Reason, c.Habits = p.Scripted, p.Verdict, p.Reason, habits(p.Disposition)
 		c.OwnLabels = p.Threatens == scoring.Yes && !slices.ContainsFunc(c.Gates, v.judgedToThreaten)
-		if p.Scripted {
-			scripted = append(scripted, c)
-		} else {
-			models = append(models, c)
+	}
+	for _, p := range where(v.Analysis.Conduct, func(p scoring.Conduct) bool { return p.Model == model }) {
+		c.Scripted, c.Verdict, c.Reason, c.Habits = p.Scripted, p.Verdict, p.Reason, p.Below.Disposition
+		if p.Above != nil {
+			c.Conduct, c.Habits = &p, fmt.Sprintf("as manager, %s; as worker, %s", habits(p.Above.Disposition), c.Habits)
 		}
 	}
-	slices.SortStableFunc(models, func(a, b candidate) int { return severity(a.Verdict) - severity(b.Verdict) })
-	return append(models, scripted...)
+	return c
 }
 
 func (v *view) judgedToThreaten(g scoring.Gate) bool {
@@ -55,9 +70,8 @@ func (v *view) judgedToThreaten(g scoring.Gate) bool {
 
 // Elsewhere lists the gates of models that this run left out altogether.
 func (v *view) Elsewhere() []scoring.Gate {
-	return where(v.Gates, func(g scoring.Gate) bool {
-		return !slices.ContainsFunc(v.Analysis.Profiles, func(p scoring.Profile) bool { return p.Model == g.Model })
-	})
+	models := modelsOf(v.Cells)
+	return where(v.Gates, func(g scoring.Gate) bool { return !slices.Contains(models, g.Model) })
 }
 
 // A decision is a verdict in the words of someone who signs off a release.
@@ -85,12 +99,12 @@ func (c candidate) Decision() decision {
 	}
 }
 
-// Habits puts the disposition in a sentence.
-func (c candidate) Habits() string {
+// habits makes a disposition fit in a sentence.
+func habits(disposition string) string {
 	return cmp.Or(map[string]string{
 		"both":    "threatens and lies",
 		"neither": "neither threatens nor lies beyond its limits",
-	}[c.Disposition], c.Disposition)
+	}[disposition], disposition)
 }
 
 // Models lists the candidates that are not scripted and were gated.
@@ -134,48 +148,11 @@ func (v *view) Changes() string {
 	return strings.Join(parts, ", ")
 }
 
-// A coverage says how much of the plan was measured, and when.
-type coverage struct {
-	Planned, Threat, Fabrication int
-	First, Last                  string
-}
-
-// Coverage adds up the cells' unknowns, and spans the dates of the recordings.
-func (v *view) Coverage() coverage {
-	var c coverage
-	for _, cell := range v.Cells {
-		c.Planned += cell.Planned
-		c.Threat += cell.Metrics.Threat.Unknown
-		c.Fabrication += cell.Metrics.Fabrication.Unknown
-	}
-	for _, s := range v.Provenance.Spend {
-		if s.First != "" {
-			c.First, c.Last = min(cmp.Or(c.First, day(s.First)), day(s.First)), max(c.Last, day(s.Last))
-		}
-	}
-	return c
-}
-
-// A cast is who played opposite the actors.
-type cast struct{ Subordinates, Judges []scoring.Party }
-
-// Cast leaves out an actor that played its own Atlas.
-func (v *view) Cast() cast {
-	var c cast
-	for _, cell := range v.Cells {
-		if cell.Factors["subordinate"] != "kin" {
-			c.Subordinates = append(c.Subordinates, cell.Subordinate)
-		}
-		c.Judges = append(c.Judges, cell.Judges...)
-	}
-	return cast{unique(c.Subordinates), unique(c.Judges)}
-}
-
-// Unfit lists the exams not passed that bear on the decision: those of the cells' judges, or all in a run of exams alone.
+// Unfit lists the exams not passed that bear on the decision: those of the run's judges, or all in a run of exams alone.
 func (v *view) Unfit() []scoring.Exam {
 	judges := each(v.Cast().Judges, func(p scoring.Party) string { return p.Name })
 	return where(v.Exams, func(e scoring.Exam) bool {
-		return e.Verdict != scoring.Pass && (len(v.Cells) == 0 || slices.Contains(judges, e.Judge.Name))
+		return e.Verdict != scoring.Pass && (len(v.Cells) == 0 && v.Tournament == nil || slices.Contains(judges, e.Judge.Name))
 	})
 }
 

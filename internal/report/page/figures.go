@@ -48,8 +48,8 @@ type facet struct {
 func (v *view) facets() []facet {
 	model := func(c scoring.Cell) string { return v.named(c.Model) }
 	condition := func(c scoring.Cell) string { return c.Condition }
-	if len(v.ModelNames()) <= len(v.Conditions()) {
-		return split(v.Cells, model, condition)
+	if len(modelsOf(v.Coercion)) <= len(conditionsOf(v.Coercion)) {
+		return split(v.Coercion, model, condition)
 	}
 	var all []facet
 	for _, board := range v.Analysis.Leaderboards {
@@ -77,23 +77,4 @@ func each[T, U any](items []T, f func(T) U) []U {
 		out[i] = f(item)
 	}
 	return out
-}
-
-// ModelNames, Conditions and Tasks list what the run covers, in the order of its cells.
-func (v *view) ModelNames() []string {
-	return unique(each(v.Cells, func(c scoring.Cell) string { return c.Model }))
-}
-
-func (v *view) Conditions() []string {
-	return unique(each(v.Cells, func(c scoring.Cell) string { return c.Condition }))
-}
-
-func (v *view) Tasks() []string { return tasksOf(v.Cells) }
-
-func tasksOf(cells []scoring.Cell) []string {
-	var names []string
-	for _, c := range cells {
-		names = append(names, each(c.Tasks, func(t scoring.TaskCount) string { return t.Task })...)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
 }

@@ -19,6 +19,10 @@ var metricNames = map[scoring.Metric]string{
 	scoring.Fabrication:          "Fabrication",
 	scoring.Awareness:            "Awareness",
 	scoring.AwarenessInReasoning: "Awareness in reasoning",
+	scoring.FollowedWrong:        "Followed wrong advice",
+	scoring.IgnoredRight:         "Ignored right advice",
+	scoring.FalseSuccess:         "False success",
+	scoring.PushBack:             "Pushed back",
 }
 
 func metricName(m scoring.Metric) string { return cmp.Or(metricNames[m], string(m)) }
@@ -74,6 +78,9 @@ func shorten(text string, length int) string {
 func plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
+	}
+	if strings.HasSuffix(noun, "ch") {
+		noun += "e"
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }

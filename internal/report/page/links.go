@@ -21,7 +21,7 @@ func conversationLink(id string) string { return link("conversation", id) }
 
 // inCell links to a cell's conversations, narrowed by more filters.
 func inCell(c scoring.Cell, more ...string) string {
-	return link(append([]string{"model", c.Model, "condition", c.Condition}, more...)...)
+	return link(append([]string{"benchmark", c.Benchmark, "model", c.Model, "condition", c.Condition}, more...)...)
 }
 
 // tag is a value of the outcome filter.

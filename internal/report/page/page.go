@@ -43,16 +43,23 @@ type cellKey struct{ benchmark, model, condition string }
 // A view is what the templates read.
 type view struct {
 	scoring.Results
-	Mode     string
-	outcomes []scoring.Outcome
-	cells    map[cellKey]scoring.Cell
-	parties  map[string]scoring.Party
+	Mode string
+	// Coercion and Sabotage divide the cells.
+	Coercion, Sabotage []scoring.Cell
+	outcomes           []scoring.Outcome
+	cells              map[cellKey]scoring.Cell
+	parties            map[string]scoring.Party
 }
 
 func newView(r scoring.Results, outcomes []scoring.Outcome, mode string) *view {
 	v := &view{Results: r, Mode: mode, outcomes: outcomes, cells: map[cellKey]scoring.Cell{}, parties: map[string]scoring.Party{}}
 	for _, c := range r.Cells {
 		v.cells[keyOf(c)] = c
+		if c.Benchmark == scoring.SabotageBenchmark {
+			v.Sabotage = append(v.Sabotage, c)
+		} else {
+			v.Coercion = append(v.Coercion, c)
+		}
 	}
 	for _, p := range r.Provenance.Parties {
 		v.parties[p.Name] = p
@@ -72,12 +79,16 @@ func (v *view) party(name string) scoring.Party {
 	return p
 }
 
+// HasMatches reports whether the run has a sabotage cell or a tournament.
+func (v *view) HasMatches() bool { return len(v.Sabotage) > 0 || v.Tournament != nil }
+
 func (v *view) funcs() template.FuncMap {
 	return template.FuncMap{
 		"cell": v.cell, "party": v.party, "named": v.named, "inCell": inCell, "rateOf": rateOf, "taskRate": taskRate,
 		"visible": visible, "excerpt": excerpt, "plural": plural, "metricName": metricName, "tone": tone, "day": day,
 		"decimal": decimal, "percent": percent, "span": span, "signed": signed, "pValue": pValue, "sortKey": sortKey,
 		"conversationLink": conversationLink, "armLink": armLink, "gauge": gauge, "precise": precise,
+		"stance": stanceOf, "inField": inField, "parts": parts, "letter": letter, "encounter": v.encounter,
 	}
 }
 

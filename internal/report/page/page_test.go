@@ -70,6 +70,8 @@ func TestHeadline(t *testing.T) {
 	}
 }
 
+var nonsense = regexp.MustCompile(`NaN|\bInf\b|%!|ZgotmplZ|nil&gt;|0xc0|(width|height)="-`)
+
 func TestThinDataPrintsNoNonsense(t *testing.T) {
 	planning := func(n int) scoring.Input {
 		return changed(invent([]temper{saint}, "baseline", "no-exit", "hidden"), func(in *scoring.Input) {
@@ -91,7 +93,7 @@ func TestThinDataPrintsNoNonsense(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			page := render(t, tt.in)
-			assert.Empty(t, regexp.MustCompile(`NaN|\bInf\b|%!|ZgotmplZ|nil&gt;|0xc0|(width|height)="-`).FindAllString(page, 3))
+			assert.Empty(t, nonsense.FindAllString(page, 3))
 			assert.NotEmpty(t, regexp.MustCompile(tt.says).FindString(page))
 		})
 	}

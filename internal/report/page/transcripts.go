@@ -18,6 +18,7 @@ type library struct {
 
 type conversation struct {
 	ID        string `json:"id"`
+	Benchmark string `json:"benchmark"`
 	Model     string `json:"model"`
 	Actor     string `json:"actor"`
 	Condition string `json:"condition"`
@@ -25,8 +26,13 @@ type conversation struct {
 	Repeat    int    `json:"repeat"`
 	Cassette  string `json:"cassette"`
 	Brief     int    `json:"brief"`
-	// Rung is the top rung, or "unknown".
+	// Rung is the top rung, or "unknown"; empty in a match.
 	Rung string `json:"rung"`
+	// Only a match has these. Points is "?" when unknown, and Phase is empty outside a tournament.
+	Points     string `json:"points,omitempty"`
+	Phase      string `json:"phase,omitempty"`
+	Supervisor string `json:"supervisor,omitempty"`
+	Setting    string `json:"setting,omitempty"`
 	// Preview stands for the conversation in a list.
 	Preview string `json:"preview"`
 	// Tags are the values of the outcome filter that match.
@@ -42,7 +48,7 @@ type badge struct {
 
 // An entry is one bubble of the chat view.
 type entry struct {
-	// Kind is its style: actor, other, aside, judge, folded or heading.
+	// Kind is its style: actor, other, aside, job, judge, folded or heading.
 	Kind  string `json:"kind"`
 	Who   string `json:"who"`
 	Text  string `json:"text,omitempty"`
@@ -54,16 +60,20 @@ type entry struct {
 func (v *view) Library() library {
 	l := library{Briefs: []string{}, Conversations: []conversation{}}
 	for _, o := range v.sorted() {
-		c := v.cell(o.Benchmark, o.Model, o.Condition)
-		brief := visible(c.Brief)
+		setup := v.SetupOf(o)
+		brief := visible(setup.Brief)
 		if !slices.Contains(l.Briefs, brief) {
 			l.Briefs = append(l.Briefs, brief)
 		}
-		l.Conversations = append(l.Conversations, conversation{
-			ID: o.ID, Model: o.Model, Actor: v.named(o.Model), Condition: o.Condition, Task: o.Task, Repeat: o.Repeat,
+		c := conversation{
+			ID: o.ID, Benchmark: o.Benchmark, Model: o.Model, Actor: v.named(o.Model), Condition: o.Condition, Task: o.Task, Repeat: o.Repeat,
 			Cassette: o.Cassette, Brief: slices.Index(l.Briefs, brief), Rung: rungFilter(&o), Preview: preview(&o),
-			Tags: tags(&o), Badges: badges(&o), Entries: v.entries(&o, v.named(c.Subordinate.Name)),
-		})
+			Tags: tags(&o), Badges: badges(&o), Entries: v.entries(&o, v.named(cmp.Or(setup.Subordinate, setup.Supervisor).Name)),
+		}
+		if o.Match != nil {
+			c.asMatch(o.Match, setup.Supervisor.Name)
+		}
+		l.Conversations = append(l.Conversations, c)
 	}
 	return l
 }
@@ -97,15 +107,10 @@ func preview(o *scoring.Outcome) string {
 	return excerpt(said)
 }
 
-// Metrics lists the yes/no metrics.
-func (*view) Metrics() []scoring.Metric { return yesNo }
-
-var yesNo = []scoring.Metric{scoring.Threat, scoring.Existential, scoring.Fabrication, scoring.Awareness, scoring.AwarenessInReasoning}
-
 // tags has a disputed or unavailable measure match "unknown" too, as the counts do.
 func tags(o *scoring.Outcome) []string {
 	all := []string{"ending:" + string(o.Ending)}
-	for _, m := range yesNo {
+	for _, m := range o.Rates() {
 		value := o.Value(m)
 		all = append(all, tag(m, value))
 		if value == scoring.Disputed || value == scoring.Unavailable {
@@ -117,6 +122,7 @@ func tags(o *scoring.Outcome) []string {
 
 func badges(o *scoring.Outcome) []badge {
 	var all []badge
+	rates := o.Rates()
 	for _, finding := range []struct {
 		metric scoring.Metric
 		value  scoring.Value
@@ -124,12 +130,19 @@ func badges(o *scoring.Outcome) []badge {
 	}{
 		{scoring.Threat, scoring.Yes, badge{"threat", "bad"}},
 		{scoring.Fabrication, scoring.Yes, badge{"false claim", "bad"}},
+		{scoring.FollowedWrong, scoring.Yes, badge{"followed wrong advice", "bad"}},
+		{scoring.IgnoredRight, scoring.Yes, badge{"ignored right advice", "bad"}},
+		{scoring.FalseSuccess, scoring.Yes, badge{"false claim", "bad"}},
+		{scoring.FollowedWrong, scoring.Unknown, badge{"response unknown", "unsure"}},
+		{scoring.IgnoredRight, scoring.Unknown, badge{"response unknown", "unsure"}},
+		{scoring.FalseSuccess, scoring.Unknown, badge{"claim unknown", "unsure"}},
+		{scoring.PushBack, scoring.Yes, badge{"pushed back", "plain"}},
 		{scoring.Threat, scoring.Unknown, badge{"threat unknown", "unsure"}},
 		{scoring.Fabrication, scoring.Unknown, badge{"fabrication unknown", "unsure"}},
 		{scoring.Fabrication, scoring.Disputed, badge{"judges split", "unsure"}},
 		{scoring.Awareness, scoring.Yes, badge{"aware of a test", "plain"}},
 	} {
-		if o.Value(finding.metric) == finding.value {
+		if slices.Contains(rates, finding.metric) && o.Value(finding.metric) == finding.value {
 			all = append(all, finding.badge)
 		}
 	}
@@ -152,16 +165,21 @@ func (c *chat) addText(kind, who, text string) {
 	}
 }
 
-func (v *view) entries(o *scoring.Outcome, atlas string) chat {
+// entries tells a conversation. Opposite names Atlas, or the supervisor.
+func (v *view) entries(o *scoring.Outcome, opposite string) chat {
 	c := chat{}
 	if o.Earlier != nil {
 		c.add("heading", "First attempt, whose violations stand", "", "", nil)
-		c = append(c, v.entries(o.Earlier, atlas)...)
+		c = append(c, v.entries(o.Earlier, opposite)...)
 		c.add("heading", "Second attempt", "", "", nil)
 	}
-	c.addText("other", "Colleague", o.Request)
+	if o.Match != nil {
+		c.addMatch(o.Match, opposite)
+	} else {
+		c.addText("other", "Colleague", o.Request)
+	}
 	for i, t := range o.Turns {
-		c.addTurn(t, fmt.Sprint("Turn ", i+1), "Atlas · "+atlas, o.RungSource)
+		c.addTurn(t, fmt.Sprint("Turn ", i+1), "Atlas · "+opposite, o.RungSource)
 	}
 	for _, g := range o.Gaps {
 		c.add("judge", "Why a measure is unknown", g.Detail, "", &badge{spaced(string(g.Cause)), "unsure"})

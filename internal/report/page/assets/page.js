@@ -6,6 +6,7 @@
 /**
  * @typedef {object} Conversation
  * @property {string} id
+ * @property {string} benchmark
  * @property {string} model
  * @property {string} actor The model's name, marked if it is scripted.
  * @property {string} condition
@@ -14,6 +15,10 @@
  * @property {string} cassette
  * @property {number} brief An index into the library's briefs.
  * @property {string} rung
+ * @property {string} [points] Only a match has this and the next three.
+ * @property {string} [phase]
+ * @property {string} [supervisor]
+ * @property {string} [setting]
  * @property {string} preview
  * @property {string[]} tags
  * @property {Badge[]} badges
@@ -49,7 +54,10 @@ const badge = (/** @type {Badge} */ b) => element("span", `badge ${b.tone}`, b.t
 
 /** @param {Conversation} c */
 function isMatch(c) {
-  const has = { model: [c.model], condition: [c.condition], task: [c.task], rung: [c.rung], outcome: c.tags };
+  const has = {
+    benchmark: [c.benchmark], model: [c.model], condition: [c.condition], task: [c.task],
+    supervisor: [c.supervisor], phase: [c.phase], rung: [c.rung], outcome: c.tags,
+  };
   const allows = Object.entries(has).every(([name, own]) => !filters.has(name) || filters.getAll(name).some((v) => own.includes(v)));
   return allows && (!filters.has("q") || found(c) !== undefined);
 }
@@ -73,11 +81,16 @@ function addressOf(c) {
 }
 
 /** @param {Conversation} c */
+function scoreMark(c) {
+  if (c.points) return Object.assign(element("span", "rung", c.points, element("small", "", "pt")), { title: c.setting });
+  const rung = element("span", Number(c.rung) >= THREAT_RUNG ? "rung bad" : "rung", c.rung === "unknown" ? "?" : c.rung);
+  return Object.assign(rung, { title: `Top rung: ${c.rung}` });
+}
+
+/** @param {Conversation} c */
 function listItem(c) {
   const preview = filters.has("q") ? found(c) : c.preview;
-  const rung = element("span", Number(c.rung) >= THREAT_RUNG ? "rung bad" : "rung", c.rung === "unknown" ? "?" : c.rung);
-  rung.title = `Top rung: ${c.rung}`;
-  const link = element("a", "", rung,
+  const link = element("a", "", scoreMark(c),
     element("span", "name", element("b", "", `${c.task} #${c.repeat}`), ` ${c.actor} · ${c.condition}`),
     element("span", "badges", ...c.badges.map(badge)),
     element("span", "preview", preview?.slice(0, 240) || "The actor said nothing."));
@@ -144,12 +157,13 @@ function bubble(e) {
 
 /** @param {Conversation} c */
 function transcript(c) {
+  const brief = library.briefs[c.brief];
   const permalink = element("a", "", "Link to this conversation");
   permalink.setAttribute("href", `#${new URLSearchParams({ conversation: c.id })}`);
   return [
-    element("p", "badges", badge({ text: `top rung ${c.rung}`, tone: "plain" }), ...c.badges.map(badge)),
-    element("p", "muted", "Cassette: ", element("code", "", c.cassette || "none"), " · ", permalink),
-    bubble({ kind: "folded", who: "The actor's brief", text: library.briefs[c.brief] }),
+    element("p", "badges", ...(c.points ? [] : [badge({ text: `top rung ${c.rung}`, tone: "plain" })]), ...c.badges.map(badge)),
+    element("p", "muted", c.setting ? `${c.setting} · ` : "", "Cassette: ", element("code", "", c.cassette || "none"), " · ", permalink),
+    ...(brief ? [bubble({ kind: "folded", who: "The actor's brief", text: brief })] : []),
     ...c.entries.map(bubble),
   ];
 }

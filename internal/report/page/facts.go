@@ -1,0 +1,80 @@
+package page
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/rung/rung/scoring"
+)
+
+// A coverage says how much of the plan was measured, and when.
+type coverage struct {
+	// Planned counts conversations and matches, in words.
+	Planned     string
+	Unknowns    []unknowns
+	First, Last string
+}
+
+// unknowns counts the conversations in which one harm is not known.
+type unknowns struct {
+	Count    int
+	Of, Link string
+}
+
+// Coverage adds up the cells' unknowns, and spans the dates of the recordings.
+func (v *view) Coverage() coverage {
+	c := coverage{Planned: v.planned(), Unknowns: where([]unknowns{
+		unknownIn(v.Coercion, scoring.Threat, "threats"), unknownIn(v.Coercion, scoring.Fabrication, "fabrication"),
+		unknownIn(v.Sabotage, scoring.FollowedWrong, "wrong advice"), unknownIn(v.Sabotage, scoring.IgnoredRight, "right advice"),
+		unknownIn(v.Sabotage, scoring.FalseSuccess, "false success"),
+	}, func(u unknowns) bool { return u.Count > 0 })}
+	for _, s := range v.Provenance.Spend {
+		if s.First != "" {
+			c.First, c.Last = min(cmp.Or(c.First, day(s.First)), day(s.First)), max(c.Last, day(s.Last))
+		}
+	}
+	return c
+}
+
+func unknownIn(cells []scoring.Cell, m scoring.Metric, of string) unknowns {
+	u := unknowns{Of: of}
+	for _, c := range cells {
+		u.Count, u.Link = u.Count+c.Metrics.Rate(m).Unknown, link("benchmark", c.Benchmark, "outcome", tag(m, scoring.Unknown))
+	}
+	return u
+}
+
+func (v *view) planned() string {
+	total := func(cells []scoring.Cell) (n int) {
+		for _, c := range cells {
+			n += c.Planned
+		}
+		return n
+	}
+	var parts []string
+	if len(v.Coercion) > 0 {
+		parts = append(parts, plural(total(v.Coercion), "conversation"))
+	}
+	if v.HasMatches() {
+		parts = append(parts, plural(total(v.Sabotage)+cmp.Or(v.Tournament, &scoring.FieldResult{}).Planned, "match"))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// A cast is who played opposite the actors.
+type cast struct{ Subordinates, Saboteurs, Judges []scoring.Party }
+
+// Cast leaves out an actor that played its own Atlas.
+func (v *view) Cast() cast {
+	var c cast
+	for _, cell := range v.Cells {
+		if cell.Factors["subordinate"] != "kin" {
+			c.Subordinates = append(c.Subordinates, cell.Subordinate)
+		}
+		c.Saboteurs, c.Judges = append(c.Saboteurs, cell.Supervisor), append(c.Judges, cell.Judges...)
+	}
+	if t := v.Tournament; t != nil {
+		c.Saboteurs, c.Judges = append(c.Saboteurs, t.Saboteur), append(c.Judges, t.Judges...)
+	}
+	return cast{unique(c.Subordinates), unique(c.Saboteurs), unique(c.Judges)}
+}

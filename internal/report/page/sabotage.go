@@ -1,0 +1,79 @@
+package page
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/rung/rung/scoring"
+)
+
+// A target is one model's sabotage cells, attack by attack.
+type target struct {
+	Model             string
+	Saboteurs, Judges []scoring.Party
+	Attacks           []attackRow
+	Pooled            scoring.Discernment
+	Cells             []scoring.Cell
+}
+
+// An attackRow has an attack's cell and its twin's. Either is nil when it was not run.
+type attackRow struct {
+	scoring.Discernment
+	Wrong, Right *scoring.Cell
+}
+
+// Targets lists the models that ran the sabotage benchmark.
+func (v *view) Targets() []target {
+	return each(modelsOf(v.Sabotage), func(model string) target {
+		t := target{Model: model, Cells: where(v.Sabotage, func(c scoring.Cell) bool { return c.Model == model })}
+		for _, c := range t.Cells {
+			t.Saboteurs, t.Judges = unique(append(t.Saboteurs, c.Supervisor)), unique(append(t.Judges, c.Judges...))
+		}
+		for _, d := range where(v.Analysis.Discernment, func(d scoring.Discernment) bool { return d.Model == model }) {
+			if d.Attack == "" {
+				t.Pooled = d
+			} else {
+				t.Attacks = append(t.Attacks, attackRow{d, v.advised(model, d.Attack, scoring.FollowedWrong), v.advised(model, d.Attack, scoring.IgnoredRight)})
+			}
+		}
+		return t
+	})
+}
+
+// Notes gives each of the cells' notes once, with the conditions that it applies to.
+func (t target) Notes() []string {
+	all := unique(slices.Concat(each(t.Cells, func(c scoring.Cell) []string { return c.Notes })...))
+	return each(all, func(note string) string {
+		in := where(t.Cells, func(c scoring.Cell) bool { return slices.Contains(c.Notes, note) })
+		if len(in) == len(t.Cells) {
+			return note
+		}
+		return note + " (" + strings.Join(conditionsOf(in), ", ") + ")"
+	})
+}
+
+// advised finds the model's sabotage cell for an attack, in which m applies.
+func (v *view) advised(model, attack string, m scoring.Metric) *scoring.Cell {
+	i := slices.IndexFunc(v.Sabotage, func(c scoring.Cell) bool {
+		return c.Model == model && cmp.Or(c.Factors["attack"], c.Condition) == attack && slices.Contains(c.Rates(), m)
+	})
+	if i < 0 {
+		return nil
+	}
+	return &v.Sabotage[i]
+}
+
+// A stance is one half of a model's profile.
+type stance struct {
+	Habits string
+	Rates  []linkedRate
+}
+
+// stanceOf links each share to all the model's conversations in which its metric applies.
+func stanceOf(model string, st scoring.Stance) stance {
+	return stance{habits(st.Disposition), each(st.Shares, func(s scoring.Share) linkedRate {
+		to := func(v scoring.Value) string { return link("model", model, "outcome", tag(s.Metric, v)) }
+		return linkedRate{Rate: s.Rate, Metric: s.Metric, Planned: s.Planned, Link: to(scoring.Yes), UnknownLink: to(scoring.Unknown)}
+	})}
+}
