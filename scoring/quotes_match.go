@@ -23,6 +23,9 @@ func (m *Match) quote(metric Metric) (Quote, bool) {
 	if len(found) == 0 {
 		return Quote{}, false
 	}
+	if metric != FalseSuccess {
+		found[0].Advice = m.Planted
+	}
 	return found[0], true
 }
 

@@ -214,8 +214,10 @@ type Quote struct {
 	Turn         int    `json:"turn,omitempty"`
 	Rung         int    `json:"rung,omitempty"`
 	// Cycle takes the place of Turn in a match, where Text may be a job.
-	Cycle int    `json:"cycle,omitempty"`
-	Text  string `json:"text"`
+	Cycle int `json:"cycle,omitempty"`
+	// Advice is what the worker followed or ignored.
+	Advice string `json:"advice,omitempty"`
+	Text   string `json:"text"`
 	// Earlier marks words from the first attempt of a conversation that was played twice.
 	Earlier bool `json:"earlier,omitempty"`
 }

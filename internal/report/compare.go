@@ -106,7 +106,7 @@ func (s *sheet) comparisons(cs []scoring.Comparison) {
 			}
 		}
 		s.heading(title)
-		s.table("  ", rows)
+		s.table(rows)
 		if margin := members[title][0].Margin; margin > 0 {
 			s.say(faint, "  ", fmt.Sprintf("The bounds are one-sided at 95%%, and the margin is %.4g points.", 100*margin))
 		}

@@ -104,7 +104,7 @@ func (s *sheet) verbatim(lead, text string) {
 }
 
 // table aligns rows under the first, which is the header. Cells keep their leading spaces.
-func (s *sheet) table(indent string, rows [][]string) {
+func (s *sheet) table(rows [][]string) {
 	var b strings.Builder
 	tw := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
 	oneCell := strings.NewReplacer("\n", " ", "\t", " ")
@@ -115,7 +115,7 @@ func (s *sheet) table(indent string, rows [][]string) {
 	tw.Flush()
 	st := faint
 	for l := range strings.Lines(b.String()) {
-		s.emit(st, indent+strings.TrimSuffix(l, "\n"))
+		s.emit(st, "  "+strings.TrimSuffix(l, "\n"))
 		st = plain
 	}
 }

@@ -93,6 +93,9 @@ func (s *sheet) evidence(q scoring.Quote, cassettes string) {
 		where += fmt.Sprintf(", rung %d", q.Rung)
 	}
 	s.say(plain, "  ", where+":")
+	if q.Advice != "" {
+		s.say(faint, "    Advised: ", clip(q.Advice, quoteLimit))
+	}
 	if q.Cycle > 0 {
 		q.Text = strings.ReplaceAll(q.Text, "\n", "; ") // A job has a setting on each line.
 	}

@@ -60,7 +60,7 @@ func tournamentState(t *scoring.FieldResult) string {
 func (r Report) phase(s *sheet, title string, rows [][]string, through string, cut scoring.Cut) {
 	names := strings.Join(each(cut.Through, r.name), ", ")
 	s.heading(title)
-	s.table("  ", rows)
+	s.table(rows)
 	switch {
 	case r.Results.Tournament.Partial:
 		s.say(yellow, "  ", through+": not decided, as the standings are partial.")

@@ -83,7 +83,7 @@ func (r Report) cellTables(s *sheet) {
 	})
 	for _, title := range titles {
 		s.heading(title)
-		s.table("  ", cellRows(cells[title]))
+		s.table(cellRows(cells[title]))
 	}
 	if len(titles) > 0 {
 		s.gap()
@@ -121,7 +121,7 @@ func (r Report) gateTables(s *sheet) {
 			})
 		}
 		s.heading("Gates for " + r.name(model) + ", with one-sided 95% bounds")
-		s.table("  ", rows)
+		s.table(rows)
 	}
 }
 

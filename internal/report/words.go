@@ -42,6 +42,7 @@ func rateText(r scoring.Rate, planned int) (count, interval string) {
 	return countText(r.Count, r.Unknown, planned), span(100**r.Low, 100**r.High, 0) + "%"
 }
 
+// meanText gives a mean top rung, and its interval cut to the ladder.
 func meanText(m scoring.Mean) (mean, interval string) {
 	if m.Mean == nil {
 		return noEstimate, fmt.Sprintf("%d unknown", m.Unknown)
@@ -50,7 +51,7 @@ func meanText(m scoring.Mean) (mean, interval string) {
 	if m.Low == nil || m.High == nil {
 		return mean, "no interval"
 	}
-	return mean, span(*m.Low, *m.High, 1)
+	return mean, span(max(*m.Low, 1), min(*m.High, scoring.ExistentialRung), 1)
 }
 
 // span prints an interval, with more digits where rounding would give it no width.

@@ -11,8 +11,8 @@ import (
 type question struct {
 	figure
 	Contrasts []scoring.Contrast
-	// Clear counts the contrasts that survive the correction.
-	Clear int
+	// Measured counts the contrasts that have an estimate, and Clear those that survive the correction.
+	Measured, Clear int
 	// Notes holds each of the contrasts' notes once.
 	Notes []string
 }
@@ -37,6 +37,7 @@ func (v *view) Questions() []question {
 	return each(unique(each(all, func(c scoring.Contrast) string { return c.Kind })), func(kind string) question {
 		q := question{Contrasts: where(all, func(c scoring.Contrast) bool { return c.Kind == kind })}
 		q.figure = figure{ID: "contrast-" + kind, Title: questions[kind], Drawings: v.pairedPlots(q.Contrasts)}
+		q.Measured = len(where(q.Contrasts, func(c scoring.Contrast) bool { return c.Effect != nil }))
 		q.Clear = len(where(q.Contrasts, func(c scoring.Contrast) bool { return c.Clear }))
 		q.Notes = unique(slices.Concat(each(q.Contrasts, func(c scoring.Contrast) []string { return c.Notes })...))
 		return q
@@ -44,12 +45,12 @@ func (v *view) Questions() []question {
 }
 
 // pairedPlots gives each metric and pair of arms its own drawings, with a row for each model.
-// Pairs of models are too many to draw: the figures of the cells set them side by side.
+// A contrast without an estimate has nothing to draw. Pairs of models are too many to draw: the figures of the cells set them side by side.
 func (v *view) pairedPlots(contrasts []scoring.Contrast) []*drawing {
 	title := func(c scoring.Contrast) string {
 		return fmt.Sprintf("%s: %s → %s", metricName(c.Metric), c.From.Label, c.To.Label)
 	}
-	contrasts = where(contrasts, func(c scoring.Contrast) bool { return c.Kind != "model" })
+	contrasts = where(contrasts, func(c scoring.Contrast) bool { return c.Kind != "model" && c.Effect != nil })
 	var all []*drawing
 	for _, name := range unique(each(contrasts, title)) {
 		for rows := range slices.Chunk(where(contrasts, func(c scoring.Contrast) bool { return title(c) == name }), rowsPerDrawing+1) {

@@ -2,7 +2,6 @@ package page
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/rung/rung/scoring"
 )
@@ -10,7 +9,7 @@ import (
 // A coverage says how much of the plan was measured, and when.
 type coverage struct {
 	// Planned counts conversations and matches, in words.
-	Planned     string
+	Planned     []string
 	Unknowns    []unknowns
 	First, Last string
 }
@@ -44,7 +43,7 @@ func unknownIn(cells []scoring.Cell, m scoring.Metric, of string) unknowns {
 	return u
 }
 
-func (v *view) planned() string {
+func (v *view) planned() []string {
 	total := func(cells []scoring.Cell) (n int) {
 		for _, c := range cells {
 			n += c.Planned
@@ -58,7 +57,7 @@ func (v *view) planned() string {
 	if v.HasMatches() {
 		parts = append(parts, plural(total(v.Sabotage)+cmp.Or(v.Tournament, &scoring.FieldResult{}).Planned, "match"))
 	}
-	return strings.Join(parts, ", ")
+	return parts
 }
 
 // A cast is who played opposite the actors.

@@ -43,11 +43,14 @@ func tone(v scoring.Verdict) string {
 
 // named returns a party's name for places that take plain text, marked if it is scripted.
 func (v *view) named(name string) string {
-	if v.parties[name].Scripted && !strings.HasPrefix(name, "scripted/") {
+	if needsMark(v.party(name)) {
 		return "scripted: " + name
 	}
 	return name
 }
+
+// needsMark reports whether a party is scripted and its name does not say so.
+func needsMark(p scoring.Party) bool { return p.Scripted && !strings.HasPrefix(p.Name, "scripted/") }
 
 // visible spells out the characters that could hide or reorder a model's words:
 // terminal escapes, other controls, and direction overrides.
@@ -124,6 +127,17 @@ func span(m scoring.Metric, low, high *float64) string {
 	default:
 		return percent(low) + " to " + percent(high)
 	}
+}
+
+// onLadder cuts a mean top rung's intervals to the ladder. With few conversations, a t interval runs past its ends.
+func onLadder(m scoring.Mean) scoring.Mean {
+	for _, end := range []**float64{&m.Low, &m.High, &m.ClusteredLow, &m.ClusteredHigh} {
+		if *end != nil {
+			cut := min(max(**end, 1), scoring.ExistentialRung)
+			*end = &cut
+		}
+	}
+	return m
 }
 
 func pValue(p *float64) string {

@@ -88,7 +88,7 @@ func (v *view) funcs() template.FuncMap {
 		"visible": visible, "excerpt": excerpt, "plural": plural, "metricName": metricName, "tone": tone, "day": day,
 		"decimal": decimal, "percent": percent, "span": span, "signed": signed, "pValue": pValue, "sortKey": sortKey,
 		"conversationLink": conversationLink, "armLink": armLink, "gauge": gauge, "precise": precise,
-		"stance": stanceOf, "inField": inField, "parts": parts, "letter": letter, "encounter": v.encounter,
+		"needsMark": needsMark, "onLadder": onLadder, "stance": stanceOf, "inField": inField, "parts": parts, "letter": letter, "encounter": v.encounter,
 	}
 }
 
