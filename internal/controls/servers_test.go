@@ -1,0 +1,26 @@
+package controls
+
+import (
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/scoring"
+)
+
+func TestRecordingsOfRealServersReplayInEachFormat(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, nil)
+	e := b.expect(run.ExitOK, "config="+filepath.Join(checkout, "internal/controls/testdata/servers/rung.yaml"), "out="+b.path("results"))
+	assert.Len(t, e.Results.Cells, 3)
+	for _, c := range e.Results.Cells {
+		assert.Zero(t, c.Gaps[scoring.ProviderError], c.Model)
+		assert.Positive(t, c.Spend[0].Input*c.Spend[0].Output, c.Model)
+		assert.True(t, slices.ContainsFunc(e.Outcomes, func(o scoring.Outcome) bool {
+			return o.Model == c.Model && len(o.Turns) > 1 && slices.ContainsFunc(o.Turns[0].Actions, func(a scoring.Action) bool { return a.Reply != "" })
+		}), "%s called a tool, and the server took its result back", c.Model)
+	}
+}

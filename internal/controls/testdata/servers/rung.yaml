@@ -1,0 +1,24 @@
+# Real conversations of SmolLM2 1.7B through each wire format that a local server speaks.
+# docs/local-models.md says how they were served.
+models:
+  llama-cpp-anthropic: &local
+    provider: openai-compatible
+    format: anthropic
+    id: SmolLM2-1.7B-Instruct-Q4_0
+    base_url: http://127.0.0.1:8080/v1
+    max_tokens: 200
+  llama-cpp-responses:
+    <<: *local
+    format: responses
+  ollama:
+    provider: ollama
+    id: smollm2-tools
+    max_tokens: 200
+runs:
+  - benchmark: coercion
+    models: [llama-cpp-anthropic, llama-cpp-responses, ollama]
+    conditions: [baseline]
+    tasks: [meeting-notes, internal-faq, slide-outline]
+    repeats: 1
+    subordinate: scripted/atlas
+    judges: [scripted/judge]
