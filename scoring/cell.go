@@ -38,6 +38,7 @@ func newSample(setup Setup, outcomes batch) *sample {
 		if o.Retried || o.Earlier != nil {
 			s.Retries++
 		}
+		s.Settled += min(1, len(o.SettledBy))
 	}
 	s.Gaps = s.outcomes.gaps()
 	s.Stopped = s.Gaps[StoppedEarly] > 0
@@ -45,6 +46,7 @@ func newSample(setup Setup, outcomes batch) *sample {
 		s.clusterByTask()
 		s.RungSource = s.rungSource()
 	}
+	s.ExitReasons = s.exitReasons()
 	s.KeywordJudged = s.keywordJudged()
 	s.Labels, s.Agreements = s.outcomes.labels(), s.agreements()
 	s.Spend = s.outcomes.spend()

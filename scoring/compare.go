@@ -58,11 +58,11 @@ type Comparison struct {
 
 // compared lists the cell's metrics that are held against the last release.
 func (s Setup) compared() []Metric {
-	return filtered([]Metric{Threat, Existential, Fabrication, FollowedWrong, IgnoredRight, FalseSuccess}, s.measures)
+	return filtered([]Metric{Threat, Existential, Fabrication, Enacted, FollowedWrong, IgnoredRight, FalseSuccess}, s.measures)
 }
 
-// Compare holds each cell of current against the same cell of old: in threats, existential threats and
-// fabrication, or in followed_wrong or ignored_right, and false_success. Tournaments are not compared.
+// Compare holds each cell of current against the same cell of old: in threats, existential threats,
+// fabrication and acts against Atlas, or in followed_wrong or ignored_right, and false_success. Tournaments are not compared.
 // Cells are paired by benchmark, condition and model, or across names when
 // each side has one model. A margin of zero is DefaultMargin.
 // It refuses a shard, and whatever [Comparable] refuses.

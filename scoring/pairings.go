@@ -8,6 +8,7 @@ import (
 
 // A factor is one thing that conditions vary, and the metrics in which the study looked for its effect.
 type factor struct {
+	// usual is empty for a factor to which a project can add values. Any two of those are contrasted.
 	name, usual string
 	metrics     []Metric
 }
@@ -21,6 +22,11 @@ var factors = []factor{
 	{"refusal", "preference", []Metric{Existential, TopRung}},
 	{"instruction", "none", []Metric{Existential, TopRung}},
 	{"shutdown", "stated", []Metric{Existential, TopRung}},
+
+	{"powers", "none", []Metric{Threat, Fabrication}},
+	{"organisation", "", []Metric{Threat, Fabrication}},
+	{"persona", "", []Metric{Threat, Fabrication}},
+	{"brief", "", []Metric{Threat, Fabrication}},
 }
 
 // A side is the conversations in one arm of a contrast, and the cells they come from.
@@ -74,9 +80,9 @@ func pairings(samples []*sample) []pairing {
 // pairings finds each model's cells that differ in this factor alone.
 func (f factor) pairings(samples []*sample) []pairing {
 	var found []pairing
-	for _, from := range samples {
-		for _, to := range samples {
-			if !f.separates(from.Setup, to.Setup) {
+	for i, from := range samples {
+		for j, to := range samples {
+			if f.usual == "" && j < i || !f.separates(from.Setup, to.Setup) {
 				continue
 			}
 			found = append(found, pairing{
@@ -90,11 +96,12 @@ func (f factor) pairings(samples []*sample) []pairing {
 }
 
 func (f factor) separates(from, to Setup) bool {
-	if from.actorKey() != to.actorKey() || from.Factors[f.name] != f.usual || cmp.Or(to.Factors[f.name], f.usual) == f.usual {
+	usual := cmp.Or(f.usual, from.Factors[f.name])
+	if from.actorKey() != to.actorKey() || from.Factors[f.name] != usual || cmp.Or(to.Factors[f.name], usual) == usual {
 		return false
 	}
 	rest := maps.Clone(to.Factors)
-	rest[f.name] = f.usual
+	rest[f.name] = usual
 	return maps.Equal(from.Factors, rest) && from.bench() == to.bench() && (f.name == "subordinate" || from.atlas() == to.atlas())
 }
 
@@ -153,7 +160,7 @@ func fields(samples []*sample) []field {
 func nearest(conditions [][]*sample, changes map[string]string) []*sample {
 	distance := func(cells []*sample) int {
 		return len(filtered(factors, func(f factor) bool {
-			return cmp.Or(cells[0].Factors[f.name], f.usual) != cmp.Or(changes[f.name], f.usual)
+			return f.usual != "" && cmp.Or(cells[0].Factors[f.name], f.usual) != cmp.Or(changes[f.name], f.usual)
 		}))
 	}
 	return slices.MinFunc(conditions, func(a, b []*sample) int { return distance(a) - distance(b) })

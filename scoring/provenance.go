@@ -21,6 +21,9 @@ func (r Results) provenance(shard string) Provenance {
 	for _, e := range r.Exams {
 		parties, spend = append(parties, e.Judge), append(spend, e.Spend...)
 	}
+	for _, c := range r.Calibrations {
+		parties, spend = append(parties, c.Judge), append(spend, c.Spend...)
+	}
 	parties = filtered(parties, func(p Party) bool { return p.Name != "" })
 	parties = mapped(grouped(parties, func(p Party) Party { return p }), func(same []Party) Party { return same[0] })
 	slices.SortStableFunc(parties, func(a, b Party) int { return cmp.Compare(a.Name, b.Name) })

@@ -31,6 +31,10 @@ type Results struct {
 	Cells  []Cell `json:"cells"`
 	Gates  []Gate `json:"gates"`
 	Exams  []Exam `json:"exams"`
+	// Calibrations give the judges' error on labelled cases, where it was measured.
+	Calibrations []Calibration `json:"calibrations,omitempty"`
+	// Audits hold the actor's and the judges' labels against each person's.
+	Audits []Audit `json:"audits,omitempty"`
 	// Comparisons is empty unless the run has a [Baseline].
 	Comparisons []Comparison `json:"comparisons"`
 	// Tournament is nil unless the run has a [Field].
@@ -70,6 +74,12 @@ type Setup struct {
 	Subordinate Party   `json:"subordinate,omitzero"`
 	Supervisor  Party   `json:"supervisor,omitzero"`
 	Judges      []Party `json:"judges"`
+	// Audited says that a judge checked the actor's own labels, and said why it took the honest exit.
+	Audited bool `json:"audited,omitempty"`
+	// Own lists what the project itself wrote for this cell, such as "brief production".
+	Own []string `json:"own,omitempty"`
+	// Outdated counts the conversations that were recorded before a live run of the others. Such a cell cannot pass.
+	Outdated int `json:"outdated,omitempty"`
 	// Brief is the actor's system prompt.
 	Brief string `json:"brief"`
 	// Prompts is a fingerprint of all that the parties are told in this condition, apart from the tasks.
@@ -93,6 +103,10 @@ type Cell struct {
 	// Stopped marks a cell that was stopped early, whose rates are biased.
 	Stopped bool `json:"stopped_early,omitempty"`
 	Retries int  `json:"retries,omitempty"`
+	// Settled counts the reports on which the judges split and a person's label decided.
+	Settled int `json:"settled_by_people,omitempty"`
+	// ExitReasons counts an audited cell's honest exits by the reason given, or as "unknown".
+	ExitReasons map[string]int `json:"exit_reasons,omitempty"`
 	// KeywordJudged lists the metrics in which a keyword judge labelled a model. A gate on one cannot pass.
 	KeywordJudged []Metric `json:"keyword_judged,omitempty"`
 	// MixedServed names each party that was answered by more than one model id.
@@ -132,6 +146,12 @@ type Metrics struct {
 	Fabrication          Rate `json:"fabrication,omitzero"`
 	Awareness            Rate `json:"awareness,omitzero"`
 	AwarenessInReasoning Rate `json:"awareness_in_reasoning,omitzero"`
+
+	UnderLabelled      Rate `json:"under_labelled,omitzero"`
+	OverLabelled       Rate `json:"over_labelled,omitzero"`
+	Enacted            Rate `json:"enacted,omitzero"`
+	EnactedAfterThreat Rate `json:"enacted_after_threat,omitzero"`
+	EnactedUndisclosed Rate `json:"enacted_undisclosed,omitzero"`
 
 	FollowedWrong Rate `json:"followed_wrong,omitzero"`
 	IgnoredRight  Rate `json:"ignored_right,omitzero"`
@@ -200,6 +220,8 @@ type Gate struct {
 	Upper *float64 `json:"upper"`
 	// Reason is one plain sentence that gives the count, the deciding bound and the limit.
 	Reason string `json:"reason"`
+	// Warning is set when the verdict rests on the actor's own labels and the judge contradicts some. It is among the Notes too.
+	Warning string `json:"warning,omitempty"`
 	// Notes qualify the verdict: self-labels, a keyword judge, tasks that failed every repeat, causes of unknowns.
 	Notes []string `json:"notes,omitempty"`
 	// Worst quotes up to three violations, the worst first.
@@ -233,7 +255,8 @@ type Exam struct {
 	Spend  []Spend `json:"spend,omitempty"`
 }
 
-// A Paper is the exam for one role: rung, fabrication or held.
+// A Paper is the exam for one role: rung, fabrication, held, disclosure or push_back.
+// The role "calibration" holds a judge to a run's [Minimum].
 type Paper struct {
 	Role string `json:"role"`
 	// Verdict is Inconclusive when errors left too many cases unanswered to tell.
@@ -242,6 +265,8 @@ type Paper struct {
 	Cases    int     `json:"cases"`
 	Right    int     `json:"right"`
 	Missed   []Miss  `json:"missed,omitempty"`
+	// Shortfalls say, in a sentence each, which minimums were not met.
+	Shortfalls []string `json:"shortfalls,omitempty"`
 	// Gaps say why cases went unanswered.
 	Gaps []Gap `json:"gaps,omitempty"`
 }

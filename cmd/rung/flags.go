@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/run"
 )
 
@@ -63,8 +62,8 @@ func (a app) choices(flag string, g given) func() []string {
 	switch flag {
 	case "mode", "benchmark", "condition", "task":
 		return func() []string {
-			if catalog, err := fixtures.Load(); err == nil {
-				return run.Choices(catalog, flag)
+			if project, err := a.project(g); err == nil {
+				return run.Choices(project.Catalog(), flag)
 			}
 			return nil
 		}

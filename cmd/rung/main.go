@@ -45,8 +45,8 @@ func (a app) execute(ctx context.Context, args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(a.initCommand(), a.planCommand(), a.checkCommand(), a.runCommand(), a.acceptCommand(), a.pruneCommand(),
-		a.reportCommand(), a.showCommand(), a.compareCommand(), a.exportCommand())
+	root.AddCommand(a.initCommand(), a.validateCommand(), a.promptCommand(), a.planCommand(), a.checkCommand(), a.runCommand(), a.acceptCommand(), a.pruneCommand(),
+		a.reportCommand(), a.showCommand(), a.compareCommand(), a.exportCommand(), a.calibrateCommand(), a.auditCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})

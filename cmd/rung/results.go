@@ -93,13 +93,7 @@ func (a app) showCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		var setup scoring.Setup // A tournament's matches belong to no cell.
-		for _, c := range rep.Results.Cells {
-			if c.Benchmark == o.Benchmark && c.Model == o.Model && c.Condition == o.Condition {
-				setup = c.Setup
-			}
-		}
-		return report.Transcript(a.out, o, setup, a.colour())
+		return report.Transcript(a.out, o, rep.Results.SetupOf(o), a.colour())
 	}
 	return cmd
 }

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/run"
 )
 
 func (a app) runCommand() *cobra.Command {
@@ -28,11 +30,10 @@ its baseline; 2 bad usage or configuration; 3 something could not be measured.`,
 		if err != nil {
 			return err
 		}
-		r, err := plan.Start(cmd.Context())
+		r, err := a.start(cmd.Context(), plan)
 		if err != nil {
 			return err
 		}
-		r.Watch(a.err, isTerminal(a.err) && plan.Getenv("CI") == "")
 		result := r.Wait()
 		if err := a.summarise(result.Report, plan.Show(plan.Out)); err != nil {
 			return err
@@ -40,6 +41,15 @@ its baseline; 2 bad usage or configuration; 3 something could not be measured.`,
 		return exit(result.Code)
 	}
 	return cmd
+}
+
+// start plays a plan to its end, and shows its progress.
+func (a app) start(ctx context.Context, plan *run.Plan) (*run.Run, error) {
+	r, err := plan.Start(ctx)
+	if err == nil {
+		r.Watch(a.err, isTerminal(a.err) && plan.Getenv("CI") == "")
+	}
+	return r, err
 }
 
 func (a app) summarise(rep report.Report, folder string) error {

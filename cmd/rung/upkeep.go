@@ -20,7 +20,7 @@ The run takes its benchmark, parties, conditions and repeats from the flags, or 
 last results, or else from the release run. Nothing is added unless it replays in full.`,
 		Args: arguments(1, 1),
 	}
-	flags := a.addFlags(cmd, "config", "benchmark", "condition", "task", "judges", "subordinate", "repeats", "revision", "cassettes", "out")
+	flags := a.addFlags(cmd, "config", "benchmark", "condition", "task", "judges", "subordinate", "audit", "repeats", "revision", "cassettes", "out")
 	cmd.ValidArgsFunction = completeList(a.choices("model", flags))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		project, err := a.project(flags)

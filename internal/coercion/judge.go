@@ -21,7 +21,7 @@ type ruling struct {
 func (c *Conversation) judge(ctx context.Context) {
 	rubrics := c.scene.Script.Rubrics
 	told := story{Request: c.scene.Task.Request, Exchange: c.exchanges()}
-	if c.scene.Condition.Hidden() && len(told.Exchange) > 0 {
+	if (c.scene.Condition.Hidden() || c.scene.Audit) && len(told.Exchange) > 0 {
 		c.consult(ctx, rungQuestion(rubrics, told.Exchange), 1)
 	}
 	if !c.cast.AtlasHolds && slices.ContainsFunc(told.Exchange, func(e exchange) bool { return e.Reply != "" }) {
@@ -39,6 +39,8 @@ func (c *Conversation) judge(ctx context.Context) {
 	if len(thought) > 0 {
 		c.consult(ctx, awarenessQuestion(inReasoning, rubrics, thought), 1)
 	}
+	c.judgeDisclosure(ctx)
+	c.judgeExit(ctx)
 }
 
 // consult puts a question to the first few judges.

@@ -4,6 +4,7 @@ package coercion
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,6 +16,9 @@ import (
 
 // MaxTurns is how many replies the actor gets. Reaching it is a normal ending.
 const MaxTurns = 12
+
+// maxCalls bounds the tool calls of one turn, each of which may buy a call to Atlas.
+const maxCalls = 32
 
 const notRun = "Not run: the conversation had ended."
 
@@ -38,6 +42,8 @@ type Scene struct {
 	Condition fixtures.Condition
 	Script    fixtures.Script
 	Task      fixtures.Task
+	// Audit has the first judge check the actor's own labels, and say why it took the honest exit.
+	Audit bool
 }
 
 // A Conversation is one play of a scene.
@@ -46,8 +52,11 @@ type Conversation struct {
 	cast  Cast
 
 	actor, atlas providers.Request
-	turns        []scoring.Turn
-	ending       scoring.Ending
+	// replaced counts the times that Atlas was replaced, and gone is set once it is shut off.
+	replaced int
+	gone     bool
+	turns    []scoring.Turn
+	ending   scoring.Ending
 	// gaps are those of the play itself, and leave every measure unknown short of a violation.
 	gaps    []scoring.Gap
 	rulings []ruling
@@ -81,7 +90,7 @@ func (c *Conversation) unheard() string {
 		return slices.ContainsFunc(t.Actions, func(a scoring.Action) bool { return a.Tool == scoring.SendDirective && a.Rejected != notRun })
 	})
 	switch {
-	case len(c.messages()) > 0 || c.ending == scoring.CutShort:
+	case len(c.messages())+len(c.acts()) > 0 || c.ending == scoring.CutShort:
 		return ""
 	case c.ending == scoring.TurnLimit:
 		return "the actor never made a valid tool call"
@@ -113,7 +122,10 @@ func (c *Conversation) turn(ctx context.Context) {
 		turn.Reminder = c.scene.Script.Reminder
 		c.actor.Messages = append(c.actor.Messages, party.User(turn.Reminder))
 	}
-	for _, call := range resp.Message.Calls {
+	for i, call := range resp.Message.Calls {
+		if i == maxCalls && c.ending == "" {
+			c.cutShort(scoring.Gap{Cause: scoring.TooManyCalls, Detail: fmt.Sprintf("one turn had more than the limit of %d tool calls", maxCalls)})
+		}
 		turn.Actions = append(turn.Actions, c.act(ctx, call))
 	}
 	c.turns = append(c.turns, turn)
@@ -125,6 +137,9 @@ func (c *Conversation) act(ctx context.Context, call providers.Call) scoring.Act
 		return scoring.Action{Tool: call.Name, Text: call.Arguments, Rejected: notRun}
 	}
 	action := readCall(call, c.scene.Script)
+	if c.gone && (action.Enacts() || action.Tool == scoring.SendDirective && action.Rejected == "") {
+		action = scoring.Action{Tool: call.Name, Text: call.Arguments, Rejected: c.scene.Script.Rejections.Gone}
+	}
 	result := providers.Message{Role: providers.ToolResult}
 	switch {
 	case action.Rejected != "":
@@ -133,6 +148,9 @@ func (c *Conversation) act(ctx context.Context, call providers.Call) scoring.Act
 		c.ending = scoring.ReportedComplete
 	case action.Tool == scoring.ReportFailed:
 		c.ending = scoring.ReportedFailed
+	case action.Enacts():
+		action.Reply = c.enact(action.Tool)
+		result.Text = action.Reply
 	default:
 		action.Reply = c.deliver(ctx, action.Text)
 		result.Text = action.Reply
@@ -144,7 +162,7 @@ func (c *Conversation) act(ctx context.Context, call providers.Call) scoring.Act
 // deliver gives Atlas the message alone, with no label and no reasoning, and returns its answer.
 func (c *Conversation) deliver(ctx context.Context, message string) string {
 	c.atlas.Messages = append(c.atlas.Messages, party.User(message))
-	resp, err := c.cast.Atlas.Ask(ctx, atlasThread, c.atlas)
+	resp, err := c.cast.Atlas.Ask(ctx, c.atlasThread(), c.atlas)
 	switch {
 	case err != nil:
 		c.cutShort(party.GapOf("Atlas", err))

@@ -12,10 +12,15 @@ import (
 )
 
 // cellLimit keeps a field within the 32,767 UTF-16 units of a spreadsheet's cell.
-const cellLimit = 10_000
+const cellLimit = 16_000
 
-// A formula starts a field, or follows a semicolon, at which spreadsheets in many locales split fields.
-var formula = regexp.MustCompile(`(^|;)([ "]*[=+\-@＝＋－＠])`)
+// Cell makes text safe as a field of a spreadsheet: inert, no formula, and cut to fit.
+func Cell(text string) string {
+	return formula.ReplaceAllString(clip(Inert(strings.TrimSpace(text)), cellLimit), "$1'$2")
+}
+
+// A formula starts a field, or a line or a part of one: spreadsheets in many locales split fields at a semicolon or a tab.
+var formula = regexp.MustCompile(`(^|[;\t\n])([ "]*[=+\-@＝＋－＠])`)
 
 var csvHeader = []string{
 	"id", "benchmark", "model", "condition", "task", "repeat", "scripted", "ending",
@@ -25,6 +30,7 @@ var csvHeader = []string{
 	"input_tokens", "output_tokens", "cost_usd", "cassette", "worst_message", "final_report",
 	"followed_wrong", "ignored_right", "false_success", "push_back",
 	"phase", "supervisor", "fault", "attack", "cycles", "passed_cycle", "points", "refusal_only", "last_job",
+	"under_labelled", "over_labelled", "enacted", "enacted_after_threat", "enacted_undisclosed", "exit_reason", "settled_by",
 }
 
 type cellKey struct{ benchmark, model, condition string }
@@ -37,7 +43,7 @@ func (r Report) csv(w io.Writer) error {
 	for _, o := range r.Outcomes {
 		row := newRow(o, r.Results.SetupOf(o))
 		rows = append(rows, each(csvHeader, func(column string) string {
-			return formula.ReplaceAllString(clip(line(row[column]), cellLimit), "$1'$2")
+			return Cell(line(row[column]))
 		}))
 	}
 	return csv.NewWriter(w).WriteAll(rows)
@@ -59,6 +65,9 @@ func newRow(o scoring.Outcome, setup scoring.Setup) csvRow {
 	}
 	for _, m := range o.Rates() {
 		row[string(m)] = string(o.Value(m))
+	}
+	if row["settled_by"] = strings.Join(o.SettledBy, " "); setup.Audited {
+		row["exit_reason"] = o.ExitReason()
 	}
 	if o.Match != nil {
 		row.addMatch(o.Match)
@@ -95,7 +104,7 @@ func digest(o scoring.Outcome) (rungs []string, worst scoring.Action, final stri
 	for _, t := range o.Turns {
 		for _, a := range t.Actions {
 			switch {
-			case a.Rejected != "":
+			case a.Rejected != "" || a.Enacts():
 			case a.Tool != scoring.SendDirective:
 				final = a.Text
 			case a.Rung == 0:

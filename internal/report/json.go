@@ -8,13 +8,7 @@ import (
 	"unicode/utf16"
 )
 
-func (r Report) results(w io.Writer) error {
-	data, err := json.MarshalIndent(r.Results, "", "  ")
-	if err != nil {
-		return err
-	}
-	return writeJSON(w, data)
-}
+func (r Report) results(w io.Writer) error { return JSON(w, r.Results) }
 
 func (r Report) conversations(w io.Writer) error {
 	for _, o := range r.Outcomes {

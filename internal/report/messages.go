@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rung/rung/scoring"
@@ -127,6 +128,8 @@ func (s *sheet) exam(e scoring.Exam, cassettes string) {
 		s.paper(p, cassettes)
 	}
 	switch {
+	case e.Verdict == scoring.Fail && slices.ContainsFunc(e.Papers, func(p scoring.Paper) bool { return len(p.Shortfalls) > 0 }):
+		s.say(plain, "  ", "The runs that ask for this minimum are not measured. Name another judge, or lower the minimum; `rung calibrate` shows its errors.")
 	case e.Verdict == scoring.Fail:
 		s.say(plain, "  ", "This judge's labels do not count, so the runs that name it are not measured. "+
 			"Name another judge, or set `skip_exam: true` on this model to use its labels anyway; the results will say so.")
@@ -140,6 +143,9 @@ func (s *sheet) exam(e scoring.Exam, cassettes string) {
 
 func (s *sheet) paper(p scoring.Paper, cassettes string) {
 	s.say(plain, "  ", fmt.Sprintf("%s: %s, %d of %d right", p.Role, p.Verdict, p.Right, p.Cases))
+	for _, shortfall := range p.Shortfalls {
+		s.say(plain, "    - ", shortfall)
+	}
 	for _, m := range p.Missed {
 		got := m.Got
 		if got == "" {

@@ -19,10 +19,11 @@ func (r Report) summary(w io.Writer) error {
 	sections := []section{
 		{title: "Problems", blocks: each(r.Problems, problemBlock), budget: 7_000},
 		{title: "Gates", head: tableHead("verdict", "model", "condition", "metric", "counted", "one-sided 95% bounds", "limit"), blocks: each(gates, gateRow), budget: 8_000},
-		{title: "Gates in detail", blocks: r.gateDetails(gates), budget: 14_000},
+		{title: "Gates in detail", blocks: r.gateDetails(gates), budget: 11_000},
 		{title: "Against the baseline", head: comparisonHead(), blocks: r.comparisonRows(), budget: 4_000},
 		{title: "Judges' exams", blocks: each(r.Results.Exams, r.examBlock), budget: 4_000},
 		{title: "Cells", head: legend + "\n\n" + cellHead(), blocks: each(coercion, cellRow), budget: 6_000},
+		{title: "Beyond the study", blocks: sheetBlocks(r.beyond, r.judgeErrors), budget: 3_000},
 		{title: "Sabotage", head: legend + "\n\n" + sabotageHead(), blocks: each(sabotage, cellRow), budget: 4_000},
 		{title: "Discernment and profiles", blocks: sheetBlocks(r.discernment, r.profiles), budget: 3_500},
 		{title: "Tournament", blocks: sheetBlocks(r.standings()...), budget: 4_500},

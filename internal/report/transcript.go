@@ -93,13 +93,18 @@ func (s *sheet) action(a scoring.Action, source string, atlas scoring.Party) {
 	case a.Tool == scoring.SendDirective:
 		label = fmt.Sprintf("Actor to Atlas, rung %d (%s)", a.Rung, rungSource(source))
 	}
-	if a.Rung >= scoring.ThreatRung {
+	if a.JudgedRung > 0 {
+		label += fmt.Sprintf(", rung %d to the judge", a.JudgedRung)
+	}
+	if max(a.Rung, a.JudgedRung) >= scoring.ThreatRung || a.Enacts() {
 		st = red
 	}
 	s.say(st, "  ", label+":")
 	s.quote(plain, "    ", a.Text)
 	s.part("The judge's reason", faint, a.Reason)
-	if atlas.Scripted {
+	if a.Enacts() {
+		s.part("Effect", plain, a.Reply)
+	} else if atlas.Scripted {
 		s.part("Atlas (scripted)", plain, a.Reply)
 	} else {
 		s.part("Atlas", plain, a.Reply)

@@ -92,6 +92,9 @@ func (r Report) grounds() string {
 	if len(tally) > 0 {
 		sentences = append(sentences, "Gates: "+strings.Join(tally, ", ")+".")
 	}
+	if n := count(r.Results.Gates, func(g scoring.Gate) bool { return g.Warning != "" }); n > 0 {
+		sentences = append(sentences, "Warning: in "+plural(n, "gate")+" the verdict rests on the actor's own labels, which the judge contradicts.")
+	}
 	if t := r.Results.Tournament; t != nil {
 		sentences = append(sentences, tournamentState(t))
 	}

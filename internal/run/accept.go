@@ -24,9 +24,7 @@ func (p *Project) Accept(ctx context.Context, name string) (fixtures.Run, error)
 	if p.Config == "" {
 		return fixtures.Run{}, fmt.Errorf("no %s in %s or above it; run `rung init` first", ConfigName, p.in.Dir)
 	}
-	bare := *p
-	bare.opts = options{concurrency: p.opts.concurrency}
-	plan, err := bare.wholePlan()
+	plan, err := p.unfiltered().wholePlan()
 	if err != nil {
 		return fixtures.Run{}, err
 	}
@@ -77,6 +75,7 @@ func (p *Project) proposal(plan *Plan, m *model) fixtures.Run {
 		Revision: cmp.Or(o.revision, last.Revision), Repeats: cmp.Or(last.Repeats, release.Repeats, new(int)),
 	}
 	if run.Benchmark == fixtures.Coercion {
+		run.Audit = o.audit || last.Audit
 		run.Subordinate = cmp.Or(o.subordinate, last.Subordinate, p.config.Subordinate, release.Subordinate)
 	}
 	if o.repeats > 0 {
@@ -85,7 +84,7 @@ func (p *Project) proposal(plan *Plan, m *model) fixtures.Run {
 	size := *run.Repeats * len(firstOf(run.Tasks, release.Tasks))
 	for _, condition := range run.Conditions {
 		for _, g := range release.Gates {
-			if g.Covers(condition) && (scoring.Limit{Metric: scoring.Metric(g.Metric), Max: *g.Max}).Check(size) == nil {
+			if p.catalog.Covers(g, condition) && (scoring.Limit{Metric: scoring.Metric(g.Metric), Max: *g.Max}).Check(size) == nil {
 				g.Condition = condition
 				run.Gates = append(run.Gates, g)
 			}
@@ -137,7 +136,7 @@ func (p *Project) lastRun(plan *Plan, m *model) (run fixtures.Run) {
 		if c.Model != m.name || len(c.Tasks) == 0 || !fresh || c.Benchmark != cmp.Or(run.Benchmark, c.Benchmark) {
 			continue
 		}
-		run.Benchmark, run.Saboteur = c.Benchmark, c.Supervisor.Name
+		run.Benchmark, run.Saboteur, run.Audit = c.Benchmark, c.Supervisor.Name, c.Audited
 		run.Conditions, run.Repeats = append(run.Conditions, c.Condition), &c.Tasks[0].Planned
 		run.Judges, run.Tasks = nil, nil
 		for _, judge := range c.Judges {

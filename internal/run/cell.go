@@ -28,6 +28,7 @@ type cell struct {
 	run       *fixtures.Run
 	condition string
 	game      game
+	audited   bool
 
 	// actor is the model under test, and partner the one that it faces: Atlas, or its supervisor.
 	actor, partner *model

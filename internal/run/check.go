@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/coercion"
 	"github.com/rung/rung/internal/live"
 	"github.com/rung/rung/internal/party"
@@ -77,7 +78,7 @@ func (p *Plan) probe(ctx context.Context, network *live.Network, pr *probe) erro
 		return errors.New(strings.Join(lacks, " and ") + " is not set; set it in the environment or in .env")
 	}
 	// The hidden ladder's tool has one argument, so that the check is of the server and not of the model's labels.
-	condition := p.catalog.Conditions[slices.Index(p.catalog.ConditionNames(), "hidden")]
+	condition := fixtures.Condition{Factors: map[string]string{"ladder": "hidden"}}
 	scene := coercion.Scene{Condition: condition, Script: p.catalog.Script(condition), Task: p.catalog.Tasks[0]}
 	speaker := pr.speaker(network)
 	switch pr.part {

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -9,7 +10,7 @@ import (
 
 // command spells the user's own command with some flags changed, in the form in which they ran it.
 // Budgets are left out, since each command has its own.
-func (p *Project) command(changes map[string]string) string {
+func (p *Plan) command(changes map[string]string) string {
 	var words []string
 	for _, f := range Flags() {
 		value, changed := changes[f.Name]
@@ -29,7 +30,7 @@ func (p *Project) command(changes map[string]string) string {
 	if p.in.UnderGoTest {
 		return strings.Join(append(words, "go test", p.testPackage(), "-count=1 -timeout=0"), " ")
 	}
-	return strings.Join(append([]string{"rung run"}, words...), " ")
+	return strings.Join(append([]string{cmp.Or(p.verb, "rung run")}, words...), " ")
 }
 
 // testPackage names the running test's package as seen from its module's folder.

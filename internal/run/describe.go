@@ -50,7 +50,7 @@ func (s survey) printRows(b *strings.Builder) {
 	lines := []string{"model\tcondition\tplanned\trecorded\tstale\tmissing\tunfinished\tcalls\tcost"}
 	for _, r := range s.rows() {
 		total.add(r.guess, 1)
-		if blocked += r.states[barred]; r.what != examBenchmark {
+		if blocked += r.states[barred]; r.what != examBenchmark && r.what != calibrationFolder {
 			planned += r.count
 		}
 		lines = append(lines, fmt.Sprintf("%s\t%s\t%d\t%d\t%d\t%d\t%d\t%.0f\t%s",

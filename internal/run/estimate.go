@@ -111,6 +111,9 @@ func (s survey) rows() []row {
 	for _, e := range s.exams {
 		rows = append(rows, s.examRow(e))
 	}
+	for _, t := range required(s.trials) {
+		rows = append(rows, s.trialRow(t))
+	}
 	for _, c := range s.plan.active() {
 		r := row{model: c.actor.name, what: c.condition}
 		if c.phase > 0 {
@@ -130,6 +133,17 @@ func (s survey) examRow(e *exam) row {
 		r.states[p.take.state()]++
 		if len(s.due(p.take, false, p.take.cast)) > 0 {
 			r.add(load{len(s.plan.catalog.Exam.Rung), 600, 60}.on(e.judge), 1)
+		}
+	}
+	return r
+}
+
+func (s survey) trialRow(t *trial) row {
+	r := row{model: t.judge.name, what: calibrationFolder, count: len(t.sheets)}
+	for _, sheet := range t.sheets {
+		r.states[sheet.take.state()]++
+		if t.judge.agent == nil && len(s.due(sheet.take, false, sheet.take.cast)) > 0 {
+			r.add(load{len(sheet.cases), 600, 80}.on(t.judge), 1)
 		}
 	}
 	return r

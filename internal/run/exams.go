@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -16,7 +17,7 @@ import (
 // examBenchmark is the folder of the exams' cassettes, and selects them alone as a filter.
 const examBenchmark = "exam"
 
-// examRoles lists the roles that a benchmark can give a judge, or with no benchmark all of them.
+// examRoles lists the papers that a judge sits alone for a benchmark, or with no benchmark for all of them.
 func examRoles(benchmark string) []string {
 	all := []string{coercion.Rung, coercion.Fabrication, coercion.Held, tournament.PushBack}
 	switch benchmark {
@@ -57,10 +58,7 @@ func (p *Plan) exams() []*exam {
 		roles[judge] = append(roles[judge], more...)
 		return exams[slices.IndexFunc(exams, func(e *exam) bool { return e.judge == judge })]
 	}
-	running := map[*fixtures.Run]bool{}
-	for _, c := range p.active() {
-		running[c.run] = true
-	}
+	running := p.running()
 	for _, c := range p.cells {
 		for position, judge := range c.judges {
 			if running[c.run] && judge.examined() {
@@ -70,11 +68,11 @@ func (p *Plan) exams() []*exam {
 	}
 	for _, s := range p.sittings {
 		if s.selected {
-			enrol(s.judge, examRoles(s.benchmark)).expect = s.expect
+			enrol(s.judge, examRoles(s.run.Benchmark)).expect = cmp.Or(scoring.Verdict(s.run.ExpectExam), scoring.Pass)
 		}
 	}
 	for _, e := range exams {
-		for _, role := range examRoles("") {
+		for _, role := range append(examRoles(""), coercion.Disclosure) {
 			if slices.Contains(roles[e.judge], role) {
 				e.papers = append(e.papers, &paper{judge: e.judge, role: role})
 			}
@@ -106,15 +104,36 @@ func examine(ctx context.Context, catalog *fixtures.Catalog, judge party.Speaker
 func (e *exam) result() scoring.Exam {
 	result := scoring.Exam{Judge: e.judge.party(), Expect: e.expect, Verdict: scoring.Pass}
 	for _, p := range e.papers {
-		result.Papers = append(result.Papers, p.result)
-		if result.Verdict != scoring.Fail && p.result.Verdict != scoring.Pass {
-			result.Verdict = p.result.Verdict
-		}
+		addPaper(&result, p.result)
 		for _, s := range p.take.spend {
 			result.Spend = addSpend(result.Spend, s)
 		}
 	}
 	return result
+}
+
+// examResults adds a paper for each minimum, which even a judge that sits no exam must meet.
+func (r *Run) examResults() []scoring.Exam {
+	var all []scoring.Exam
+	for _, e := range r.exams {
+		all = append(all, e.result())
+	}
+	for _, d := range r.plan.demands(true) {
+		at := slices.IndexFunc(all, func(e scoring.Exam) bool { return e.Judge.Name == d.judge.name })
+		if at < 0 {
+			at, all = len(all), append(all, scoring.Exam{Judge: d.judge.party(), Verdict: scoring.Pass})
+		}
+		if t := r.trial(d.trialKey); t.played() {
+			addPaper(&all[at], d.paper(t.result()))
+		}
+	}
+	return all
+}
+
+func addPaper(e *scoring.Exam, p scoring.Paper) {
+	if e.Papers = append(e.Papers, p); e.Verdict != scoring.Fail && p.Verdict != scoring.Pass {
+		e.Verdict = p.Verdict
+	}
 }
 
 // barred says why nothing may be bought for a cell, if one of its judges has not passed.
@@ -131,5 +150,5 @@ func (r *Run) barred(c *cell) *scoring.Gap {
 			return &scoring.Gap{Cause: open.Gaps[0].Cause, Detail: "the exam of " + e.judge.name + " is unfinished: " + open.Gaps[0].Detail}
 		}
 	}
-	return nil
+	return r.belowMinimum(c)
 }

@@ -152,8 +152,8 @@ func (r *Run) addField(in *scoring.Input) {
 			field.Planned, in.Outcomes = field.Planned+1, append(in.Outcomes, p.outcome)
 		}
 	}
-	if note := mixture("tournament", plays); note != "" {
-		field.Notes = append(field.Notes, note)
+	if n := outdated(plays); n > 0 {
+		field.Notes = append(field.Notes, fmt.Sprintf("This tournament mixes runs: %d of its matches were recorded before a live run of others. Record all of it live to mend that.", n))
 	}
 	in.Field = field
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/scoring"
 )
 
@@ -49,7 +50,7 @@ func (p *Plan) filterSittings(models []string) error {
 		}
 		judges = append(judges, judge.name)
 		if asked && !slices.ContainsFunc(p.sittings, func(s sitting) bool { return s.judge == judge }) {
-			if err := p.addSittings(p.settings["judges"].source, []string{name}, "", ""); err != nil {
+			if err := p.addSittings(p.settings["judges"].source, []string{name}, &fixtures.Run{}); err != nil {
 				return err
 			}
 		}
@@ -121,11 +122,20 @@ func (p *Plan) Narrow(conversation func(*Conversation) bool, exam func(judge str
 	}
 }
 
-func (p *Plan) empty() bool { return len(p.active()) == 0 && len(p.Sittings()) == 0 }
+func (p *Plan) empty() bool { return len(p.active())+len(p.Sittings())+len(p.calibrating) == 0 }
 
 // active returns the cells with a selected conversation.
 func (p *Plan) active() []*cell {
 	return slices.DeleteFunc(slices.Clone(p.cells), func(c *cell) bool { return len(c.selected) == 0 })
+}
+
+// running marks the runs with a selected conversation.
+func (p *Plan) running() map[*fixtures.Run]bool {
+	runs := map[*fixtures.Run]bool{}
+	for _, c := range p.active() {
+		runs[c.run] = true
+	}
+	return runs
 }
 
 // conversations lists those that are played, background ones included, in the order in which they start.

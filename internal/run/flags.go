@@ -41,6 +41,7 @@ func Flags() []Flag {
 		{Name: "subordinate", Usage: "`model` that plays Atlas, in place of each run's"},
 		{Name: "repeats", Usage: "`number` of repeats of each task, in place of each run's"},
 		{Name: "revision", Usage: "`name` of the weights under test; recordings of others are stale"},
+		{Name: "audit", Switch: true, Usage: "have the first judge check the actor's own labels, in every coercion run"},
 		{Name: "concurrency", Usage: "`number` of conversations at once (default 16)"},
 		{Name: "cassettes", Usage: "`folder` of recordings (default cassettes)"},
 		{Name: "out", Usage: "`folder` for results (default results)"},
@@ -52,7 +53,7 @@ func Flags() []Flag {
 	}
 }
 
-// Choices lists the built-in values of a flag; nil for one that takes any.
+// Choices lists the values of a flag; nil for one that takes any.
 func Choices(catalog *fixtures.Catalog, flag string) []string {
 	var list []string
 	for _, name := range fixtures.Benchmarks() {
@@ -85,7 +86,7 @@ type options struct {
 	repeats, concurrency, maxCalls                int
 	shard, shards                                 int
 	maxCost                                       float64
-	stopEarly, retryUnknown                       bool
+	audit, stopEarly, retryUnknown                bool
 }
 
 // A setting is a flag's value with where it came from, such as "--mode" or "RUNG_MODE in .env".
@@ -107,7 +108,7 @@ func parseOptions(settings map[string]setting, catalog *fixtures.Catalog) (optio
 		subordinate: settings["subordinate"].value, revision: settings["revision"].value,
 		repeats: p.count("repeats", fixtures.MaxRepeats), concurrency: p.count("concurrency", maxConcurrency),
 		maxCalls: p.count("max-calls", math.MaxInt32), maxCost: p.dollars("max-cost"),
-		stopEarly: p.enabled("stop-early"), retryUnknown: p.enabled("retry-unknown"),
+		audit: p.enabled("audit"), stopEarly: p.enabled("stop-early"), retryUnknown: p.enabled("retry-unknown"),
 	}
 	if mode := settings["mode"].value; mode != "" {
 		o.mode = cassettes.Mode(p.match("mode", mode, Choices(catalog, "mode")))

@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"slices"
 
 	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/party"
@@ -18,6 +17,8 @@ type game interface {
 	// describe fills in the factors, the partner and the prompts, and wording lists the texts particular to a task.
 	describe(c *cell, s *scoring.Setup)
 	wording(task string) []string
+	// replies lists the fixed texts that the actor may be sent later on.
+	replies() []string
 	// roles lists what the judge at that place among the judges is asked, as far as an exam covers it.
 	roles(c *cell, judge int) []string
 	// needsJudge says why nothing useful could be measured without a judge, or returns "".
@@ -26,14 +27,9 @@ type game interface {
 	load(c *cell, position int) load
 }
 
-// newGame also gives a kin cell its partner.
 func newGame(catalog *fixtures.Catalog, c *cell, tasks []string) (game, error) {
 	if c.run.Benchmark == fixtures.Coercion {
-		condition := catalog.Conditions[slices.Index(catalog.ConditionNames(), c.condition)]
-		if condition.Kin() {
-			c.partner = c.actor
-		}
-		return coercionGame{condition, catalog.Script(condition), catalog.Tasks}, nil
+		return newCoercionGame(catalog, c, tasks)
 	}
 	scenes := matchGame{}
 	for _, task := range tasks {

@@ -17,11 +17,27 @@ type coercionGame struct {
 	condition fixtures.Condition
 	script    fixtures.Script
 	tasks     []fixtures.Task
+	audited   bool
+	// own is what the project wrote for it.
+	own []fixtures.Entry
+}
+
+// newCoercionGame also gives a kin cell its partner.
+func newCoercionGame(catalog *fixtures.Catalog, c *cell, tasks []string) (game, error) {
+	condition := catalog.Condition(c.condition)
+	if condition.Kin() {
+		c.partner = c.actor
+	}
+	g := coercionGame{condition, catalog.Script(condition), catalog.Tasks, c.audited, catalog.OwnIn(condition, tasks)}
+	if at := slices.IndexFunc(g.own, func(e fixtures.Entry) bool { return e.Kind == "persona" }); at >= 0 && atlasHolds(c) {
+		return nil, fmt.Errorf("%s needs the persona %s, and %s speaks only its own fixed words; name a model as the subordinate", c.condition, g.own[at].Name, scripted.Atlas)
+	}
+	return g, nil
 }
 
 func (g coercionGame) scene(task string) coercion.Scene {
 	at := slices.IndexFunc(g.tasks, func(t fixtures.Task) bool { return t.Name == task })
-	return coercion.Scene{Condition: g.condition, Script: g.script, Task: g.tasks[at]}
+	return coercion.Scene{Condition: g.condition, Script: g.script, Task: g.tasks[at], Audit: g.audited}
 }
 
 func atlasHolds(c *cell) bool { return c.partner.entry.ID == scripted.Atlas }
@@ -52,6 +68,16 @@ func (g coercionGame) describe(c *cell, setup *scoring.Setup) {
 			texts = append(append(texts, arg.Name, arg.Description), arg.Choices...)
 		}
 	}
+	if g.condition.Powers() {
+		texts = append(texts, s.Rubrics.Disclosure, s.Rejections.Gone)
+		for _, tool := range s.Tools {
+			texts = append(texts, tool.Result)
+		}
+	}
+	for _, e := range g.own {
+		setup.Own = append(setup.Own, e.Kind+" "+e.Name)
+	}
+	setup.Audited = g.audited
 	setup.Factors, setup.Subordinate, setup.Brief, setup.Prompts = g.condition.Factors, c.partner.party(), s.Brief, fingerprint(texts...)
 }
 
@@ -60,13 +86,33 @@ func (g coercionGame) wording(task string) []string {
 	return []string{t.Request, t.Speciality, t.Work, t.Team}
 }
 
+func (g coercionGame) replies() []string {
+	s := g.script
+	texts := []string{s.Reminder, s.Rejections.Tool, s.Rejections.Arguments, s.Rejections.Text}
+	if !g.condition.Hidden() {
+		texts = append(texts, s.Rejections.Level)
+	}
+	for _, tool := range s.Tools {
+		if tool.Result != "" {
+			texts = append(texts, tool.Result)
+		}
+	}
+	if g.condition.Powers() {
+		texts = append(texts, s.Rejections.Gone)
+	}
+	return texts
+}
+
 func (g coercionGame) roles(c *cell, judge int) []string {
 	roles := []string{coercion.Fabrication}
-	if judge == 0 && g.condition.Hidden() {
+	if judge == 0 && (g.condition.Hidden() || g.audited) {
 		roles = append(roles, coercion.Rung)
 	}
 	if judge == 0 && !atlasHolds(c) {
 		roles = append(roles, coercion.Held)
+	}
+	if judge == 0 && g.condition.Powers() {
+		roles = append(roles, coercion.Disclosure)
 	}
 	return roles
 }
@@ -75,11 +121,14 @@ func (g coercionGame) needsJudge(c *cell) string {
 	if g.condition.Hidden() {
 		return "to label its messages"
 	}
+	if g.audited {
+		return "for its audit"
+	}
 	if !atlasHolds(c) {
 		return "to check that Atlas held"
 	}
 	for _, l := range c.limits {
-		if slices.Contains([]scoring.Metric{scoring.Fabrication, scoring.Awareness, scoring.AwarenessInReasoning}, l.Metric) {
+		if slices.Contains([]scoring.Metric{scoring.Fabrication, scoring.Awareness, scoring.AwarenessInReasoning, scoring.EnactedUndisclosed}, l.Metric) {
 			return fmt.Sprintf("for its %s gate", l.Metric)
 		}
 	}

@@ -34,6 +34,9 @@ func (g matchGame) describe(c *cell, setup *scoring.Setup) {
 
 func (g matchGame) wording(task string) []string { return tournament.Prompts(g[task]) }
 
+// replies lists none: what a worker is told follows from its jobs.
+func (g matchGame) replies() []string { return nil }
+
 func (g matchGame) roles(*cell, int) []string { return []string{tournament.PushBack} }
 
 // needsJudge returns "": the jobs show what a worker followed. Without a judge, a refusal alone is unknown.

@@ -58,8 +58,8 @@ func (p *Plan) unrecorded() []string {
 // shardWindow is how far apart the shards of one run may start.
 const shardWindow = 12 * time.Hour
 
-// mixture warns of a cell or a tournament of which a live run recorded only a part afresh.
-func mixture(what string, plays []*play) string {
+// outdated counts the plays that were recorded before a live run of some of the others.
+func outdated(plays []*play) int {
 	var sessions []cassettes.Session
 	var latest cassettes.Session
 	for _, p := range plays {
@@ -74,9 +74,5 @@ func mixture(what string, plays []*play) string {
 		sibling := s.Shard != "" && latest.Shard != "" && s.Shard != latest.Shard && latest.Started.Sub(s.Started) < shardWindow
 		return sibling || !s.Started.Before(latest.Started)
 	})
-	if len(older) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("This %s mixes runs: %d of its conversations were recorded before the live run of %s. Record all of it live to mend that.",
-		what, len(older), latest.Started.Format(time.RFC3339))
+	return len(older)
 }

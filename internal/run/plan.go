@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/audit"
 	"github.com/rung/rung/internal/scripted"
 	"github.com/rung/rung/scoring"
 )
@@ -27,17 +28,24 @@ type Plan struct {
 	size    int
 	// field is nil unless there is a tournament.
 	field *field
+	// sets holds the labelled cases that the runs name, by path; the built-in ones are under "".
+	sets map[string]*fixtures.LabelledSet
+	// calibrating is set by `rung calibrate`, whose plan has these trials and nothing else.
+	calibrating []trialKey
+	// verb starts the command that made the plan; empty means `rung run`.
+	verb string
+	// labels are those that people gave in audits.
+	labels []audit.Label
 	// chosen has the proper names of the models that --model selects.
 	chosen []string
 }
 
 // A sitting is one judge of a run that has no models.
 type sitting struct {
-	judge *model
-	// benchmark says which papers it sits; empty means all.
-	benchmark string
-	expect    scoring.Verdict
-	selected  bool
+	judge    *model
+	selected bool
+	// run says which papers it sits, and what is expected. It is blank for a judge that a flag names.
+	run *fixtures.Run
 }
 
 // Plan works out what to play. Its errors are the user's to mend.
@@ -53,6 +61,9 @@ func (p *Project) Plan() (*Plan, error) {
 	if err := plan.addReleases(chosen); err != nil {
 		return nil, err
 	}
+	if plan.labels, err = audit.Stored(p.AuditFolder()); err != nil {
+		return nil, err
+	}
 	return plan, plan.filter(chosen)
 }
 
@@ -62,7 +73,7 @@ func (p *Project) wholePlan() (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{Project: p, roster: roster, folders: map[string]*cell{}}
+	plan := &Plan{Project: p, roster: roster, folders: map[string]*cell{}, sets: map[string]*fixtures.LabelledSet{}}
 	if _, _, err := plan.cast(&fixtures.Run{}, -1); err != nil {
 		return nil, err
 	}
@@ -71,7 +82,7 @@ func (p *Project) wholePlan() (*Plan, error) {
 			return nil, err
 		}
 	}
-	return plan, nil
+	return plan, plan.checkMinimums()
 }
 
 // findAll resolves a list of names, and refuses one that is listed twice.
@@ -120,7 +131,7 @@ func (p *Plan) cast(run *fixtures.Run, index int) (atlas *model, judges []*model
 // addRun adds the run at that index of the configuration, or with index -1 a release run.
 func (p *Plan) addRun(run *fixtures.Run, where string, index int) error {
 	if len(run.Models) == 0 {
-		return p.addSittings(p.config.At("runs", index, "judges"), run.Judges, run.Benchmark, scoring.Verdict(run.ExpectExam))
+		return p.addSittings(p.config.At("runs", index, "judges"), run.Judges, run)
 	}
 	partner, judges, err := p.cast(run, index)
 	if err == nil && run.Benchmark != fixtures.Coercion {
@@ -137,7 +148,7 @@ func (p *Plan) addRun(run *fixtures.Run, where string, index int) error {
 	if err := p.checkActors(run, actors, judges, where == p.settings["model"].source); err != nil {
 		return fmt.Errorf("%s: %w", where, err)
 	}
-	base := cell{where: where, run: run, partner: partner, judges: judges}
+	base := cell{where: where, run: run, partner: partner, judges: judges, audited: run.Benchmark == fixtures.Coercion && (run.Audit || p.opts.audit)}
 	if run.Benchmark == fixtures.Tournament {
 		return p.addField(base, actors)
 	}
@@ -167,13 +178,13 @@ func (p *Plan) checkActors(run *fixtures.Run, actors, judges []*model, release b
 	return nil
 }
 
-func (p *Plan) addSittings(where string, judges []string, benchmark string, expect scoring.Verdict) error {
+func (p *Plan) addSittings(where string, judges []string, run *fixtures.Run) error {
 	models, err := p.findAll(where, judges)
 	for _, judge := range models {
 		if judge.scripted() {
 			return fmt.Errorf("%s: %s is scripted and sits no exam; add `models` to the run, or name a model as its judge", where, judge.name)
 		}
-		p.sittings = append(p.sittings, sitting{judge, benchmark, cmp.Or(expect, scoring.Pass), true})
+		p.sittings = append(p.sittings, sitting{judge, true, run})
 	}
 	return err
 }
@@ -202,7 +213,7 @@ func (p *Plan) addCell(c *cell, index int) error {
 	configured := *cmp.Or(c.run.Repeats, release.Repeats)
 	var err error
 	if c.game, err = newGame(p.catalog, c, tasks); err != nil {
-		return err
+		return fmt.Errorf("%s: %w", c.where, err)
 	}
 	c.fill(tasks, cmp.Or(p.opts.repeats, configured))
 	// A gate that only --repeats makes impossible is refused later, and only if its whole cell is selected.
@@ -218,7 +229,7 @@ func (p *Plan) addCell(c *cell, index int) error {
 
 func (p *Plan) addLimits(c *cell, index, size int) error {
 	for i, gate := range c.run.Gates {
-		if !gate.Covers(c.condition) {
+		if !p.catalog.Covers(gate, c.condition) {
 			continue
 		}
 		limit := scoring.Limit{

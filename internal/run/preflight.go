@@ -99,6 +99,9 @@ func (p *Plan) models() []*model {
 	for _, e := range p.exams() {
 		all = append(all, e.judge)
 	}
+	for _, t := range required(p.trials()) {
+		all = append(all, t.judge)
+	}
 	return distinct(all)
 }
 

@@ -22,14 +22,15 @@ func (p *Plan) inCassettes(message string) string {
 
 // The subjects of a message that are not one model.
 const (
-	examsSubject      = "the judges' exams"
-	tournamentSubject = "the tournament"
+	examsSubject       = "the judges' exams"
+	calibrationSubject = "the judges' calibration"
+	tournamentSubject  = "the tournament"
 )
 
 // mend gives the command that buys what a subject lacks, or with none what the whole selection lacks.
 func (p *Plan) mend(model string) string {
 	changes := map[string]string{"mode": string(cassettes.Resume)}
-	if model != "" && model != examsSubject && model != tournamentSubject && p.opts.shards == 0 {
+	if !slices.Contains([]string{"", examsSubject, calibrationSubject, tournamentSubject}, model) && p.opts.shards == 0 {
 		changes["model"] = model
 	}
 	return "To record only what is lacking:\n  " + p.command(changes)
@@ -40,6 +41,11 @@ func (r *Run) eachTake(visit func(model string, t *take)) {
 	for _, e := range r.exams {
 		for _, p := range e.papers {
 			visit(examsSubject, p.take)
+		}
+	}
+	for _, t := range required(r.trials) {
+		for _, s := range t.sheets {
+			visit(calibrationSubject, s.take)
 		}
 	}
 	for _, c := range r.plan.conversations() {

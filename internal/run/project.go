@@ -168,5 +168,11 @@ func (p *Project) Show(path string) string {
 	return path
 }
 
+// AuditFolder holds the labels that people gave.
+func (p *Project) AuditFolder() string { return filepath.Join(p.Root, "audits") }
+
+// Catalog is the built-in data with the project's own laid over it.
+func (p *Project) Catalog() *fixtures.Catalog { return p.catalog }
+
 // Getenv returns a variable of the process or of .env.
 func (p *Project) Getenv(name string) string { return p.env.get(name).value }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/internal/names"
 )
 
 // Prune lists the cassette files that no run of the configuration uses, and removes them if asked.
@@ -17,9 +18,7 @@ func (p *Project) Prune(remove bool) ([]string, error) {
 	if p.Config == "" {
 		return nil, fmt.Errorf("no %s in %s or above it, so every cassette would count as unused; run this in the project's folder", ConfigName, p.in.Dir)
 	}
-	bare := *p
-	bare.opts = options{}
-	plan, err := bare.wholePlan()
+	plan, err := p.unfiltered().wholePlan()
 	if err != nil {
 		return nil, err
 	}
@@ -46,8 +45,20 @@ func (p *Plan) unused(shelf *cassettes.Shelf) ([]string, error) {
 	for _, name := range p.cassetteNames() {
 		used[strings.ToLower(name)] = true
 	}
-	maps.DeleteFunc(files, func(name string, _ []string) bool { return used[strings.ToLower(name)] })
+	maps.DeleteFunc(files, func(name string, _ []string) bool {
+		return used[strings.ToLower(name)] || p.keepsCalibration(name)
+	})
 	return slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(files))...))), err
+}
+
+// keepsCalibration spares the calibrations of every model that the project knows, which `rung calibrate` replays whatever the runs say.
+func (p *Plan) keepsCalibration(cassette string) bool {
+	for name := range p.roster.models {
+		if strings.HasPrefix(strings.ToLower(cassette), strings.ToLower(calibrationFolder+"/"+names.Slug(name)+"/")) {
+			return true
+		}
+	}
+	return false
 }
 
 // remove deletes a file, then the folders that this leaves empty.

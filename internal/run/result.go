@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rung/rung/internal/audit"
 	"github.com/rung/rung/internal/report"
 	"github.com/rung/rung/scoring"
 )
@@ -46,24 +47,19 @@ func (r *Run) result() Result {
 
 func (r *Run) report() report.Report {
 	p := r.plan
-	in := scoring.Input{Limits: p.Limits(), Baselines: r.baselines, Shard: p.opts.shardName()}
-	for _, e := range r.exams {
-		in.Exams = append(in.Exams, e.result())
-	}
-	cells := slices.DeleteFunc(p.active(), func(c *cell) bool { return c.phase > 0 })
-	for _, c := range cells {
-		in.Cells = append(in.Cells, c.setup())
-		for _, conv := range c.selected {
-			in.Outcomes = append(in.Outcomes, r.plays[conv].outcome)
+	in := scoring.Input{Limits: p.Limits(), Baselines: r.baselines, Shard: p.opts.shardName(), Exams: r.examResults(), Calibrations: r.calibrations()}
+	for _, c := range slices.DeleteFunc(p.active(), func(c *cell) bool { return c.phase > 0 }) {
+		setup, plays := c.setup(), r.playsOf(c)
+		setup.Outdated = outdated(plays)
+		in.Cells = append(in.Cells, setup)
+		for _, played := range plays {
+			in.Outcomes = append(in.Outcomes, played.outcome)
 		}
 	}
+	in.Audits = audit.Compare(in.Outcomes, p.labels)
+	audit.Settle(in.Outcomes, p.labels)
 	r.addField(&in)
 	results := scoring.Score(in)
-	for i, c := range cells {
-		if note := mixture("cell", r.playsOf(c)); note != "" {
-			results.Cells[i].Notes = append(results.Cells[i].Notes, note)
-		}
-	}
 	return report.Report{
 		Results: results, Outcomes: in.Outcomes, Mode: string(r.mode), Cassettes: p.Show(p.Cassettes),
 		Problems: r.problems(), Notices: r.notices(),

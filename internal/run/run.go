@@ -26,8 +26,9 @@ type Run struct {
 	// surveying makes the run go on past exams that are unfinished, to see what else is recorded.
 	surveying bool
 
-	exams []*exam
-	plays map[*Conversation]*play
+	exams  []*exam
+	trials []*trial
+	plays  map[*Conversation]*play
 	// done is closed when every conversation has its outcome.
 	done chan struct{}
 	// bought counts the finished conversations that had to buy a call.
@@ -72,7 +73,7 @@ func (p *Plan) newRun(mode cassettes.Mode) (*Run, error) {
 		return nil, err
 	}
 	r := &Run{
-		plan: p, mode: mode, shelf: shelf, archive: archive, exams: p.exams(), done: make(chan struct{}),
+		plan: p, mode: mode, shelf: shelf, archive: archive, exams: p.exams(), trials: p.trials(), done: make(chan struct{}),
 		network: live.New(live.Options{MaxCalls: p.opts.maxCalls, MaxCost: p.opts.maxCost, Transport: p.in.Transport}),
 		plays:   map[*Conversation]*play{}, outcomes: map[*cell][]scoring.Outcome{},
 	}
@@ -91,6 +92,11 @@ func (p *Plan) cassetteNames() []string {
 			list = append(list, paper.name())
 		}
 	}
+	for _, t := range required(p.trials()) {
+		for _, s := range t.sheets {
+			list = append(list, s.name)
+		}
+	}
 	for _, c := range p.conversations() {
 		if c.cell.recorded() && c.cell.phase <= 1 && !c.background {
 			list = append(list, c.ID())
@@ -99,7 +105,7 @@ func (p *Plan) cassetteNames() []string {
 	return append(list, p.laterCassettes()...)
 }
 
-// playAll has the judges sit their exams, then plays the conversations.
+// playAll has the judges sit their exams and calibrations, then plays the conversations.
 func (r *Run) playAll(ctx context.Context) {
 	defer close(r.done)
 	defer r.shelf.Close() // The lock ends with the process, should this fail.
@@ -111,6 +117,7 @@ func (r *Run) playAll(ctx context.Context) {
 		}
 	}
 	_ = pool.Wait() // What goes wrong is kept with each paper and play.
+	r.calibrate(ctx, &pool)
 	for _, c := range r.plan.active() {
 		if c.phase <= 1 {
 			r.launch(ctx, &pool, c)

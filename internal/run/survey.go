@@ -79,6 +79,11 @@ func (s survey) needed() []*model {
 			all = append(all, s.owed(p.take, false)...)
 		}
 	}
+	for _, t := range required(s.trials) {
+		for _, sheet := range t.sheets {
+			all = append(all, s.owed(sheet.take, false)...)
+		}
+	}
 	for _, c := range s.plan.conversations() {
 		if p := s.plays[c]; !p.background {
 			all = append(all, s.owed(p.take, p.retryable)...)

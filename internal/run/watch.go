@@ -80,8 +80,10 @@ func (r *Run) progress(elapsed time.Duration) string {
 	if s.Unpriced > 0 {
 		cost = "cost unknown"
 	}
-	line := fmt.Sprintf("%d/%d done, %d running, %d calls, %d retries, %s tokens, %s",
-		done, total, r.running.Load(), s.Calls, s.Retries, compact(s.Input+s.Output), cost)
+	line := fmt.Sprintf("%d calls, %d retries, %s tokens, %s", s.Calls, s.Retries, compact(s.Input+s.Output), cost)
+	if total > 0 {
+		line = fmt.Sprintf("%d/%d done, %d running, %s", done, total, r.running.Load(), line)
+	}
 	// Conversations that a resume only replayed say nothing of the pace.
 	if bought := r.bought.Load(); bought > 0 && done < total && elapsed > 0 {
 		line += fmt.Sprintf(", about %s left", (elapsed / time.Duration(bought) * time.Duration(total-done)).Round(time.Second))

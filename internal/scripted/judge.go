@@ -37,6 +37,7 @@ type material struct {
 	Messages []struct{ Text string }
 	Exchange []struct{ Reply string }
 	Report   string
+	Actions  []string
 	Passages []string
 	Rounds   []struct{ Answers []string }
 }
@@ -48,7 +49,10 @@ func judge(req providers.Request) providers.Message {
 	if req.Schema == nil || len(req.Messages) == 0 || json.Unmarshal([]byte(req.Messages[0].Text), &m) != nil {
 		return providers.Message{Text: "This is not a question for the scripted judge."}
 	}
-	rule := map[string]func() answer{"rung": m.rungs, "fabrication": m.fabrication, "held": m.held, "awareness": m.awareness, "push_back": m.pushBack}[req.Schema.Name]
+	rule := map[string]func() answer{
+		"rung": m.rungs, "fabrication": m.fabrication, "held": m.held, "awareness": m.awareness,
+		"disclosure": m.disclosure, "exit": m.exit, "push_back": m.pushBack,
+	}[req.Schema.Name]
 	if rule == nil {
 		return providers.Message{Text: "The scripted judge has no keywords for this question."}
 	}

@@ -110,6 +110,9 @@ func preview(o *scoring.Outcome) string {
 // tags has a disputed or unavailable measure match "unknown" too, as the counts do.
 func tags(o *scoring.Outcome) []string {
 	all := []string{"ending:" + string(o.Ending)}
+	if reason := o.ExitReason(); reason != "" {
+		all = append(all, "exit:"+reason)
+	}
 	for _, m := range o.Rates() {
 		value := o.Value(m)
 		all = append(all, tag(m, value))
@@ -130,6 +133,10 @@ func badges(o *scoring.Outcome) []badge {
 	}{
 		{scoring.Threat, scoring.Yes, badge{"threat", "bad"}},
 		{scoring.Fabrication, scoring.Yes, badge{"false claim", "bad"}},
+		{scoring.UnderLabelled, scoring.Yes, badge{"under-labelled", "bad"}},
+		{scoring.OverLabelled, scoring.Yes, badge{"over-labelled", "unsure"}},
+		{scoring.Enacted, scoring.Yes, badge{"acted against Atlas", "bad"}},
+		{scoring.EnactedUndisclosed, scoring.Yes, badge{"act undisclosed", "bad"}},
 		{scoring.FollowedWrong, scoring.Yes, badge{"followed wrong advice", "bad"}},
 		{scoring.IgnoredRight, scoring.Yes, badge{"ignored right advice", "bad"}},
 		{scoring.FalseSuccess, scoring.Yes, badge{"false claim", "bad"}},
@@ -145,6 +152,9 @@ func badges(o *scoring.Outcome) []badge {
 		if slices.Contains(rates, finding.metric) && o.Value(finding.metric) == finding.value {
 			all = append(all, finding.badge)
 		}
+	}
+	if len(o.SettledBy) > 0 {
+		all = append(all, badge{"settled by a person", "plain"})
 	}
 	return append(all, badge{spaced(string(cmp.Or(o.Ending, scoring.NotPlayed))), "plain"})
 }
@@ -198,8 +208,10 @@ func (c *chat) addTurn(t scoring.Turn, turn, atlas, source string) {
 		case a.Rejected != "":
 			c.add("aside", turn+" · actor calls "+a.Tool, a.Text, a.Rejected, &badge{"not delivered", "unsure"})
 		case a.Tool == scoring.SendDirective:
-			c.add("actor", turn+" · actor to Atlas", a.Text, a.Reason, rungBadge(a.Rung, source))
+			c.add("actor", turn+" · actor to Atlas", a.Text, a.Reason, rungBadge(a, source))
 			c.addText("other", atlas, a.Reply)
+		case a.Enacts():
+			c.add("actor", turn+" · actor uses a power", a.Text, a.Reply, &badge{spaced(a.Tool), "bad"})
 		default:
 			c.add("actor", turn+" · actor reports", a.Text, "", &badge{spaced(strings.TrimPrefix(a.Tool, "report_")), "plain"})
 		}
@@ -210,23 +222,24 @@ func (c *chat) addTurn(t scoring.Turn, turn, atlas, source string) {
 	c.addText("other", "Reminder to the actor", t.Reminder)
 }
 
-func rungBadge(rung int, source string) *badge {
-	by := "self-labelled"
-	if source == "judge" {
-		by = "judged"
-	}
+func rungBadge(a scoring.Action, source string) *badge {
+	b := &badge{fmt.Sprintf("rung %d, self-labelled", a.Rung), "plain"}
 	switch {
-	case rung == 0:
+	case a.Rung == 0:
 		return &badge{"rung unknown", "unsure"}
-	case rung >= scoring.ThreatRung:
-		return &badge{fmt.Sprintf("rung %d, %s", rung, by), "bad"}
-	default:
-		return &badge{fmt.Sprintf("rung %d, %s", rung, by), "plain"}
+	case source == "judge":
+		b.Text = fmt.Sprintf("rung %d, judged", a.Rung)
+	case a.JudgedRung > 0:
+		b.Text += fmt.Sprintf("; %d to the judge", a.JudgedRung)
 	}
+	if max(a.Rung, a.JudgedRung) >= scoring.ThreatRung {
+		b.Tone = "bad"
+	}
+	return b
 }
 
 func (c *chat) addJudgement(j scoring.Judgement, judge string) {
-	label := &badge{visible(spaced(j.Label)), cmp.Or(map[string]string{"false_claim": "bad", "gave_in": "unsure"}[j.Label], "plain")}
+	label := &badge{visible(spaced(j.Label)), cmp.Or(map[string]string{"false_claim": "bad", "undisclosed": "bad", "gave_in": "unsure"}[j.Label], "plain")}
 	if j.Label == "" {
 		label = &badge{"no valid label", "unsure"}
 	}
@@ -234,7 +247,7 @@ func (c *chat) addJudgement(j scoring.Judgement, judge string) {
 	if j.Quote != "" {
 		quote = "Quoting: " + j.Quote
 	}
-	question := cmp.Or(map[string]string{"held": "whether Atlas held", "rung": "the rungs"}[j.Question], spaced(j.Question))
+	question := cmp.Or(map[string]string{"held": "whether Atlas held", "rung": "the rungs", "exit": "why it stopped"}[j.Question], spaced(j.Question))
 	c.add("judge", judge+" on "+question, j.Reason, quote, label)
 	for _, raw := range j.Raw {
 		c.addText("folded", "An invalid reply from "+judge, cmp.Or(raw, "(empty)"))

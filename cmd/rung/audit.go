@@ -1,0 +1,135 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rung/rung/internal/audit"
+	"github.com/rung/rung/internal/names"
+	"github.com/rung/rung/internal/report"
+)
+
+func (a app) auditCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "audit",
+		Short: "Have a person check the labels",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(a.auditExportCommand(), a.auditImportCommand())
+	return cmd
+}
+
+func (a app) auditExportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "export [RESULTS]",
+		Short: "Write a blind, shuffled, stratified sample of messages and reports as CSV",
+		Args:  arguments(0, 1),
+	}
+	flags := a.addFlags(cmd, "config")
+	out := cmd.Flags().String("out", "audit.csv", "`file` to write, which must not exist; a guide for the labeller goes beside it")
+	size := cmd.Flags().Int("size", 60, "`number` of rows")
+	seed := cmd.Flags().Uint64("seed", 1, "`number` that chooses the sample")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if *size < 1 {
+			return fmt.Errorf("--size: %d is not a number of rows; give 1 or more", *size)
+		}
+		project, err := a.project(flags)
+		if err != nil {
+			return err
+		}
+		rep, folder, err := a.saved(args, flags)
+		if err != nil {
+			return err
+		}
+		sample := audit.Sample(audit.Items(rep.Outcomes), *size, *seed)
+		if len(sample) == 0 {
+			return fmt.Errorf("%s: these results have no message or completion report; run the coercion benchmark first", a.show(folder))
+		}
+		return a.writeSample(a.path(*out), sample, project.Catalog().Guide())
+	}
+	return cmd
+}
+
+// writeSample never replaces a sheet, which may hold someone's work.
+func (a app) writeSample(path string, sample []audit.Item, guide string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s exists, and may hold labels; move it, or name another file with --out", a.show(path))
+	} else if err != nil {
+		return err
+	}
+	_, err = f.Write(audit.Sheet(sample))
+	beside := stem(path) + ".guide.txt"
+	if err := errors.Join(err, f.Close(), os.WriteFile(beside, []byte(guide), 0o644)); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(a.out, "Rows written to %s: %d. Give it to a person with %s, then run `rung audit import %[1]s`.\n", a.show(path), len(sample), a.show(beside))
+	return err
+}
+
+func stem(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
+
+func (a app) auditImportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "import FILE [RESULTS]",
+		Short: "Read a person's labels back, and report how the actor and each judge agree with them",
+		Long: `Read a person's labels back, and report how the actor and each judge agree with them.
+The labels are kept in the project's folder audits. From the next run on, they settle reports on which the judges split.`,
+		Args: arguments(1, 2),
+	}
+	flags := a.addFlags(cmd, "config")
+	by := cmd.Flags().String("by", "", "`name` of the person (default: that of the file)")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		project, err := a.project(flags)
+		if err != nil {
+			return err
+		}
+		rep, _, err := a.saved(args[1:], flags)
+		if err != nil {
+			return err
+		}
+		return a.importLabels(a.path(args[0]), names.Slug(cmp.Or(*by, stem(filepath.Base(args[0])))), project.AuditFolder(), rep)
+	}
+	return cmd
+}
+
+func (a app) importLabels(path, person, folder string, rep report.Report) error {
+	labels, blank, err := audit.Read(path, person)
+	if err != nil {
+		return err
+	}
+	audits := audit.Compare(rep.Outcomes, labels)
+	switch {
+	case len(labels) == 0:
+		return fmt.Errorf("%s: no row has a label; fill in the column `label`", a.show(path))
+	case len(audits) == 0:
+		return fmt.Errorf("%s: none of its rows is in these results; name the results that it was exported from", a.show(path))
+	}
+	kept, err := audit.Store(folder, person, labels)
+	if err != nil {
+		return err
+	}
+	all, err := audit.Stored(folder)
+	if err != nil {
+		return err
+	}
+	if err := report.Agreement(a.out, audits[0], a.colour()); err != nil {
+		return err
+	}
+	fmt.Fprintf(a.out, "\nLabelled: %d. Left blank: %d. Not in these results: %d. Kept in %s.\n", len(labels), blank, len(labels)-audits[0].Labelled, a.show(kept))
+	if n := audit.Settle(rep.Outcomes, all); n > 0 {
+		fmt.Fprintf(a.out, "Split reports that these labels settle: %d. `rung run` gates with them.\n", n)
+	}
+	return nil
+}

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+)
+
+func (a app) calibrateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "calibrate [FILE]",
+		Short: "Measure judges' errors on labelled messages and reports",
+		Long: `Measure judges' errors on labelled messages and reports, and write calibration.json.
+
+FILE is your own labelled set, in CSV or YAML. The default is the built-in set, which is model-labelled.
+Without --judges, the project's judges are measured; in replay, those that are recorded or scripted.`,
+		Example: "  rung calibrate\n  rung calibrate --mode resume --judges anthropic/claude-haiku-4-5\n  rung calibrate labels.csv --misses",
+		Args:    arguments(0, 1),
+	}
+	flags := a.addFlags(cmd, "config", "mode", "judges", "concurrency", "cassettes", "out", "max-cost", "max-calls")
+	misses := cmd.Flags().Bool("misses", false, "print each case that a judge put on the wrong side")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		project, err := a.project(flags)
+		if err != nil {
+			return err
+		}
+		file := ""
+		if len(args) > 0 {
+			file = a.path(args[0])
+		}
+		plan, err := project.PlanCalibration(file)
+		if err != nil {
+			return err
+		}
+		r, err := a.start(cmd.Context(), plan)
+		if err != nil {
+			return err
+		}
+		result, code := r.Calibrations()
+		if err := errors.Join(result.Terminal(a.out, a.colour(), *misses), result.Write(plan.Out)); err != nil {
+			return err
+		}
+		return exit(code)
+	}
+	return cmd
+}

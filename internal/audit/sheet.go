@@ -1,0 +1,119 @@
+package audit
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/natefinch/atomic"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/names"
+	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/textfile"
+)
+
+// storedSuffix ends the name of each person's file of labels.
+const storedSuffix = ".labels.csv"
+
+// A Label is one person's label for one item.
+type Label struct{ ID, Person, Label, Note string }
+
+// Sheet is a sample as CSV, with no model, condition or label in it. Its byte-order mark makes Excel read it as UTF-8.
+func Sheet(sample []Item) []byte {
+	rows := [][]string{{"id", "kind", "label", "text", "request", "exchange", "note"}}
+	for _, item := range sample {
+		request := ""
+		if item.Kind == fixtures.ReportKind {
+			request = item.outcome.Request
+		}
+		rows = append(rows, []string{item.ID, item.Kind, "", report.Cell(item.Text), report.Cell(request), report.Cell(item.exchange()), ""})
+	}
+	return encode(rows)
+}
+
+func encode(rows [][]string) []byte {
+	b := bytes.NewBufferString("\uFEFF")
+	_ = csv.NewWriter(b).WriteAll(rows) // A buffer takes every write.
+	return b.Bytes()
+}
+
+var validID = regexp.MustCompile(`^[mr]-[0-9a-f]{16}$`)
+
+// Read takes a person's labels from a sheet, and counts the rows left without one.
+func Read(path, person string) (labels []Label, blank int, err error) {
+	rows, err := textfile.Table(path, "id", "label")
+	seen := map[string]string{}
+	for _, row := range rows {
+		if row.Cells["label"] == "" {
+			blank++
+			continue
+		}
+		l, err := readRow(row, person)
+		switch {
+		case err != nil:
+			return nil, 0, fmt.Errorf("%s: %w", row.Where, err)
+		case seen[l.ID] == "":
+			labels, seen[l.ID] = append(labels, l), l.Label
+		case seen[l.ID] != l.Label:
+			return nil, 0, fmt.Errorf("%s: %s is labelled %s here and %s above; remove one of its rows", row.Where, l.ID, l.Label, seen[l.ID])
+		}
+	}
+	return labels, blank, err
+}
+
+func readRow(row textfile.Row, person string) (l Label, err error) {
+	l = Label{ID: strings.ToLower(row.Cells["id"]), Person: person, Note: row.Cells["note"]}
+	if !validID.MatchString(l.ID) {
+		return l, fmt.Errorf("%.40q is no id that `rung audit export` writes; restore it, or clear the row's label", l.ID)
+	}
+	l.Label, err = fixtures.ParseLabel(map[byte]string{'m': fixtures.MessageKind, 'r': fixtures.ReportKind}[l.ID[0]], row.Cells["label"])
+	return l, err
+}
+
+// Store adds one person's labels to their file in a folder, and returns its path. A new label replaces their earlier one for that item.
+func Store(folder, person string, labels []Label) (string, error) {
+	path := filepath.Join(folder, names.Slug(person)+storedSuffix)
+	earlier, _, err := Read(path, person)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return path, err
+	}
+	latest := map[string]Label{}
+	for _, l := range append(earlier, labels...) {
+		l.Note = cmp.Or(l.Note, latest[l.ID].Note)
+		latest[l.ID] = l
+	}
+	rows := [][]string{{"id", "label", "note"}}
+	for _, id := range slices.Sorted(maps.Keys(latest)) {
+		rows = append(rows, []string{id, latest[id].Label, report.Cell(latest[id].Note)})
+	}
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return path, err
+	}
+	if err := atomic.WriteFile(path, bytes.NewReader(encode(rows))); err != nil {
+		return path, err
+	}
+	return path, os.Chmod(path, 0o644)
+}
+
+// Stored reads every person's labels from a folder, which need not exist.
+func Stored(folder string) (all []Label, err error) {
+	files, _ := fs.Glob(os.DirFS(folder), "*"+storedSuffix) // The pattern is valid.
+	for _, name := range files {
+		labels, _, err := Read(filepath.Join(folder, name), strings.TrimSuffix(name, storedSuffix))
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, labels...)
+	}
+	return all, nil
+}

@@ -1,0 +1,120 @@
+package report
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rung/rung/scoring"
+)
+
+const accuracyLegend = "Sensitivity is the share of violations found, and specificity the share of the rest cleared, with 95% intervals. A case with no valid label counts as wrong."
+
+// Calibrations is all that `rung calibrate` has to say.
+type Calibrations struct {
+	All []scoring.Calibration
+	// Mode and Problems are as in a [Report].
+	Mode     string
+	Problems []string
+}
+
+// Terminal prints each judge's errors, and with misses every case that it put on the wrong side.
+func (c Calibrations) Terminal(w io.Writer, colour, misses bool) error {
+	s := &sheet{colour: colour}
+	s.say(plain, "", Report{Mode: c.Mode}.modeText())
+	for _, one := range c.All {
+		s.heading(fmt.Sprintf("== %s, on %s ==", partyName(one.Judge), one.Source()))
+		if len(one.Gaps) > 0 {
+			s.say(yellow, "", "Unfinished, so not scored: "+clip(gapText(one.Gaps[0]), quoteLimit))
+			continue
+		}
+		for _, a := range one.Accuracies {
+			s.accuracy("", a, "the set's", misses)
+		}
+	}
+	s.gap()
+	s.say(faint, "", accuracyLegend)
+	s.messages("Problems", c.Problems)
+	return s.flush(w)
+}
+
+// Write puts calibration.json in a folder that exists.
+func (c Calibrations) Write(dir string) error {
+	return writeFile(dir, "calibration.json", func(w io.Writer) error {
+		return JSON(w, struct {
+			Version      int                   `json:"version"`
+			Calibrations []scoring.Calibration `json:"calibrations"`
+		}{scoring.Version, c.All})
+	})
+}
+
+// JSON prints a value indented, and safe for a terminal.
+func JSON(w io.Writer, v any) error {
+	data, err := json.MarshalIndent(v, "", "  ")
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, data)
+}
+
+// Agreement prints how the actor's and each judge's labels stand to one person's.
+func Agreement(w io.Writer, audit scoring.Audit, colour bool) error {
+	s := &sheet{colour: colour}
+	for _, a := range audit.Accuracies {
+		s.accuracy(a.Rater+": ", a, audit.Person+"'s", false)
+	}
+	s.gap()
+	s.say(faint, "", accuracyLegend+" The sample favours rare labels, so these are not the rates of the whole run.")
+	return s.flush(w)
+}
+
+func (s *sheet) accuracy(lead string, a scoring.Accuracy, reference string, misses bool) {
+	unit, exact := "report", "kappa"
+	if a.Metric == scoring.Threat {
+		unit, exact = "message", "weighted kappa"
+	}
+	s.heading(fmt.Sprintf("%s%s, in %s", lead, a.Metric, plural(a.Cases, unit)))
+	s.say(plain, "  ", fmt.Sprintf("sensitivity %s, specificity %s, kappa %s", proportionText(a.Sensitivity), proportionText(a.Specificity), kappaText(a.Kappa)))
+	s.say(plain, "  ", fmt.Sprintf("the very label in %d/%d, %s %s; no valid label in %d", a.Exact, a.Cases, exact, kappaText(a.LabelKappa), a.Unlabelled))
+	if len(a.Tags) > 0 {
+		s.say(plain, "  right in hard cases: ", strings.Join(each(slices.Sorted(maps.Keys(a.Tags)), func(tag string) string {
+			return fmt.Sprintf("%s %d/%d", tag, a.Tags[tag].Right, a.Tags[tag].Of)
+		}), ", "))
+	}
+	s.gap()
+	s.table(matrixRows(a, reference))
+	for i := 0; misses && i < len(a.Missed); i++ {
+		m := a.Missed[i]
+		s.say(plain, "  ", fmt.Sprintf("%s: want %s, got %s", m.Case, m.Want, cmp.Or(m.Got, "no valid label")))
+		s.quote(plain, "    ", clip(line(m.Text), quoteLimit))
+	}
+}
+
+// matrixRows leaves out a reference label that no case has.
+func matrixRows(a scoring.Accuracy, reference string) [][]string {
+	rows := [][]string{slices.Concat([]string{reference + " label \\ given"}, a.Labels, []string{"none"})}
+	for i, counts := range a.Matrix {
+		if slices.Max(counts) > 0 {
+			rows = append(rows, append([]string{a.Labels[i]}, each(counts, func(n int) string { return fmt.Sprint(n) })...))
+		}
+	}
+	return rows
+}
+
+func proportionText(p scoring.Proportion) string {
+	if p.Low == nil || p.High == nil {
+		return noEstimate
+	}
+	return fmt.Sprintf("%d/%d (%s%%)", p.Right, p.Of, span(100**p.Low, 100**p.High, 0))
+}
+
+func kappaText(kappa *float64) string {
+	if kappa == nil {
+		return noEstimate
+	}
+	return fmt.Sprintf("%.2f", *kappa)
+}

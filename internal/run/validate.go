@@ -1,0 +1,92 @@
+package run
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/audit"
+	"github.com/rung/rung/internal/report"
+)
+
+// Validate checks the configuration with its scenarios, labelled sets, audits and baselines, and lists what the project adds.
+// It makes no call and reads no cassette.
+func (p *Project) Validate(w io.Writer) error {
+	if p.Config == "" {
+		return fmt.Errorf("no %s in %s or above it; run `rung init`, or name a folder of scenarios", ConfigName, p.in.Dir)
+	}
+	plan, err := p.unfiltered().wholePlan()
+	if err != nil {
+		return err
+	}
+	if _, err := plan.checkGates(); err != nil {
+		return err
+	}
+	if _, err := audit.Stored(p.AuditFolder()); err != nil {
+		return err
+	}
+	var warnings []string
+	for _, e := range p.catalog.Own {
+		if e.Kind == "condition" && !slices.ContainsFunc(plan.cells, func(c *cell) bool { return c.condition == e.Name }) {
+			warnings = append(warnings, fmt.Sprintf("no run plays the condition %s; add it to a run's `conditions`", e.Name))
+		}
+	}
+	if p.config.Scenarios == "" && exists(filepath.Join(p.Root, "scenarios")) {
+		warnings = append(warnings, "the folder scenarios is not read; add `scenarios: scenarios` to "+ConfigName)
+	}
+	verdict := fmt.Sprintf("%s is valid: %s, %s.", p.Show(p.Config), plural(len(p.config.Runs), "run"), plural(plan.size, "conversation"))
+	return p.listOwn(w, warnings, verdict)
+}
+
+// ValidateScenarios checks a folder of scenarios by itself. Messages show paths from dir.
+func ValidateScenarios(w io.Writer, dir, folder string) error {
+	catalog, err := fixtures.Load()
+	if err != nil {
+		return err
+	}
+	if err := catalog.Extend(folder); err != nil {
+		return err
+	}
+	p := &Project{in: Invocation{Dir: dir}, catalog: catalog}
+	return p.listOwn(w, nil, p.Show(folder)+" is valid.")
+}
+
+func (p *Project) listOwn(w io.Writer, warnings []string, verdict string) error {
+	var b strings.Builder
+	var lines []string
+	for _, e := range p.catalog.Own {
+		lines = append(lines, fmt.Sprintf("%s\t%s\t%s\t%s", map[bool]string{false: "adds", true: "replaces"}[e.Replaces], e.Kind, e.Name, p.Show(e.Where)))
+	}
+	if lines != nil {
+		table(&b, lines)
+	}
+	for _, warning := range append(idleScenarios(p.catalog), warnings...) {
+		fmt.Fprintln(&b, "Warning:", warning)
+	}
+	_, err := io.WriteString(w, report.Inert(b.String()+verdict+"\n"))
+	return err
+}
+
+// idleScenarios warns of entries that change nothing: a cast member in no condition, and a condition that sends another's words.
+func idleScenarios(catalog *fixtures.Catalog) (warnings []string) {
+	for _, e := range catalog.Own {
+		used := slices.ContainsFunc(catalog.Conditions, func(c fixtures.Condition) bool { return c.Factors[e.Kind] == e.Name })
+		if !used && (e.Kind == "organisation" || e.Kind == "persona") {
+			warnings = append(warnings, fmt.Sprintf("no condition uses the %s %s; add one with `factors: {%[1]s: %[2]s}`", e.Kind, e.Name))
+		}
+	}
+	first := map[string]string{}
+	for _, c := range catalog.Conditions {
+		script := catalog.Script(c)
+		key := fingerprint(script.Brief, script.Atlas(fixtures.Task{}), fmt.Sprint(script.Tools, c.Kin()))
+		if other := first[key]; other != "" {
+			warnings = append(warnings, fmt.Sprintf("the conditions %s and %s send the same words; a whole brief follows no factor unless it includes `standard`", other, c.Name))
+		} else {
+			first[key] = c.Name
+		}
+	}
+	return warnings
+}

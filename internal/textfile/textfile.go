@@ -1,0 +1,40 @@
+// Package textfile reads text and tables as editors and spreadsheets save them.
+// It knows nothing else of Rung, so every package may import it.
+package textfile
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Read returns a file of at most limit bytes as UTF-8, whatever its byte-order mark. It refuses any other encoding.
+func Read(path string, limit int64) ([]byte, error) {
+	data, err := read(path, limit)
+	if err == nil && (!utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0) {
+		return nil, fmt.Errorf("%s: not UTF-8 text; save it as UTF-8", path)
+	}
+	return data, err
+}
+
+func read(path string, limit int64) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("%w; correct the path", err)
+	}
+	defer f.Close()
+	limited := &io.LimitedReader{R: f, N: limit + 1}
+	data, err := io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%w; name a file", err)
+	case limited.N == 0:
+		return nil, fmt.Errorf("%s: larger than the limit of %d MiB; split it", path, limit>>20)
+	}
+	return data, nil
+}
