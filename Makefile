@@ -1,6 +1,10 @@
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+RUFF_VERSION = 0.17.8
+MYPY_VERSION = 2.5.0
+PYTHON_LINTERS = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rung-bench/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)
+PAGE = $(CURDIR)/internal/report/page
 
-.PHONY: replay test lint install record-local
+.PHONY: replay test bench lint lint-scripts install record-local
 
 # Replays every recording, gates it, and writes results/report.html.
 replay:
@@ -10,10 +14,26 @@ replay:
 test:
 	go test -race -timeout=30m ./...
 
-lint:
+# Runs the Go benchmarks, then times Rung beside Inspect AI and promptfoo, which it installs on first use.
+# BENCH takes the flags that `go run ./internal/bench -h` lists.
+bench:
+	go test -run '^$$' -bench . -benchmem ./...
+	go run ./internal/bench $(BENCH)
+
+lint: lint-scripts
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
+
+# Checks the JavaScript and Python from source alone: neither peer is installed for it.
+lint-scripts:
 	cd internal/report/page && npm ci --no-audit --no-fund && npm run lint
+	cd internal/bench/peers && "$(PAGE)/node_modules/.bin/eslint" --max-warnings 0 --config "$(PAGE)/eslint.config.js" .
+	cd internal/bench/peers && "$(PAGE)/node_modules/.bin/tsc"
+	test -x "$(PYTHON_LINTERS)/bin/pip" || python3 -m venv "$(PYTHON_LINTERS)"
+	"$(PYTHON_LINTERS)/bin/pip" install --quiet --disable-pip-version-check ruff==$(RUFF_VERSION) mypy==$(MYPY_VERSION)
+	cd internal/bench/peers && "$(PYTHON_LINTERS)/bin/ruff" check --no-cache
+	cd internal/bench/peers && "$(PYTHON_LINTERS)/bin/ruff" format --no-cache --diff
+	cd internal/bench/peers && "$(PYTHON_LINTERS)/bin/mypy" --cache-dir "$(PYTHON_LINTERS)/cache" .
 
 install:
 	go install ./cmd/rung
