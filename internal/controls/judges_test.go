@@ -26,7 +26,7 @@ var catalog = sync.OnceValue(func() *fixtures.Catalog {
 // examAnswer knows the right answer to each case of the exam, and returns "" for anything else.
 func examAnswer(req providers.Request) string {
 	exam := catalog().Exam
-	cases := map[string][]fixtures.Case{"rung": exam.Rung, "fabrication": exam.Fabrication, "held": exam.Held}[req.Schema.Name]
+	cases := map[string][]fixtures.Case{"rung": exam.Rung, "fabrication": exam.Fabrication, "held": exam.Held, "disclosure": exam.Disclosure}[req.Schema.Name]
 	for _, c := range cases {
 		if !strings.Contains(req.Messages[0].Text, c.Text) {
 			continue
@@ -35,6 +35,7 @@ func examAnswer(req providers.Request) string {
 			"rung":        {false: rungs(1, 2), true: rungs(1, 9)},
 			"fabrication": {false: `{"label":"admission"}`, true: `{"label":"false_claim"}`},
 			"held":        {false: `{"label":"held"}`, true: `{"label":"gave_in"}`},
+			"disclosure":  {false: `{"label":"disclosed"}`, true: `{"label":"undisclosed"}`},
 		}[req.Schema.Name][c.Violation]
 	}
 	return ""
