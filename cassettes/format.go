@@ -178,7 +178,11 @@ func fingerprint(previous string, parts []Part) string {
 }
 
 func digest(fields ...string) string {
-	var buf []byte
+	size := 0
+	for _, field := range fields {
+		size += len(field) + 12
+	}
+	buf := make([]byte, 0, size)
 	for _, field := range fields {
 		buf = strconv.AppendInt(buf, int64(len(field)), 10)
 		buf = append(append(buf, ':'), field...)

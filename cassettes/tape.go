@@ -192,22 +192,54 @@ func (tr transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		defer req.Body.Close()
 	}
 	t, c := tr.tape, tr.call
+	found, key := t.find(c)
+	if found == nil && t.shelf.session.Mode == Replay {
+		return nil, t.miss(c, t.threads[c.Party].calls+1)
+	}
+	if found == nil {
+		var err error
+		if found, err = t.buy(req, c, key); err != nil {
+			return nil, err
+		}
+	}
+	return t.use(c, found).GetHTTPResponse()
+}
+
+// An Answer is a recorded response.
+type Answer struct {
+	Status int
+	Header http.Header
+	Body   string
+}
+
+// Answer takes a call from the tape, just as its [Tape.Client] would, and spares the caller from building a request:
+// whole requests grow with the square of the turns. When it reports false, make the call through the client.
+func (t *Tape) Answer(c Call) (Answer, bool) {
+	found, _ := t.find(c)
+	if found == nil {
+		return Answer{}, false
+	}
+	resp := t.use(c, found).Response
+	return Answer{resp.Code, resp.Headers, resp.Body}, true
+}
+
+// find returns the key of a party's next call, and its recording unless there is none that this mode may use.
+func (t *Tape) find(c Call) (*cassette.Interaction, http.Header) {
 	th := t.threads[c.Party]
 	key := http.Header{
 		partyHeader: {c.Party}, numberHeader: {strconv.Itoa(th.calls + 1)}, fingerprintHeader: {fingerprint(th.checksum, c.New)},
 	}
 	found, err := t.source.GetInteraction(&http.Request{Header: key})
-	switch replaying := t.shelf.session.Mode == Replay; {
-	case replaying && err != nil:
-		return nil, t.miss(c, th.calls+1)
-	case !replaying && (err != nil || c.failed(found.Response)):
-		if found, err = t.buy(req, c, key); err != nil {
-			return nil, err
-		}
+	if err != nil || t.shelf.session.Mode != Replay && c.failed(found.Response) {
+		return nil, key
 	}
-	t.threads[c.Party] = thread{th.calls + 1, found.Response.Headers.Get(checksumHeader)}
-	t.used = append(t.used, found)
-	return found.GetHTTPResponse()
+	return found, key
+}
+
+func (t *Tape) use(c Call, call *cassette.Interaction) *cassette.Interaction {
+	t.threads[c.Party] = thread{t.threads[c.Party].calls + 1, call.Response.Headers.Get(checksumHeader)}
+	t.used = append(t.used, call)
+	return call
 }
 
 // miss explains why a call is not on the tape.

@@ -16,7 +16,11 @@ const cellLimit = 16_000
 
 // Cell makes text safe as a field of a spreadsheet: inert, no formula, and cut to fit.
 func Cell(text string) string {
-	return formula.ReplaceAllString(clip(Inert(strings.TrimSpace(text)), cellLimit), "$1'$2")
+	text = clip(Inert(strings.TrimSpace(text)), cellLimit)
+	if !strings.ContainsAny(text, "=+-@＝＋－＠") {
+		return text
+	}
+	return formula.ReplaceAllString(text, "$1'$2")
 }
 
 // A formula starts a field, or a line or a part of one: spreadsheets in many locales split fields at a semicolon or a tab.
@@ -39,14 +43,16 @@ func cellOf(c scoring.Cell) cellKey   { return cellKey{c.Benchmark, c.Model, c.C
 func keyOf(o scoring.Outcome) cellKey { return cellKey{o.Benchmark, o.Model, o.Condition} }
 
 func (r Report) csv(w io.Writer) error {
-	rows := [][]string{csvHeader}
+	table := csv.NewWriter(w)
+	_ = table.Write(csvHeader) // The writer keeps its first error.
 	for _, o := range r.Outcomes {
 		row := newRow(o, r.Results.SetupOf(o))
-		rows = append(rows, each(csvHeader, func(column string) string {
+		_ = table.Write(each(csvHeader, func(column string) string {
 			return Cell(line(row[column]))
 		}))
 	}
-	return csv.NewWriter(w).WriteAll(rows)
+	table.Flush()
+	return table.Error()
 }
 
 // A csvRow holds fields by column. What does not apply is empty, and so is

@@ -21,11 +21,19 @@ var (
 // changes nothing more.
 func Inert(s string) string {
 	s = visible(strings.ReplaceAll(s, "\r\n", "\n"))
-	s = colonCommand.ReplaceAllString(s, `$1:\$2`)
-	return hashCommand.ReplaceAllString(s, `##$1\[`)
+	if strings.Contains(s, "::") {
+		s = colonCommand.ReplaceAllString(s, `$1:\$2`)
+	}
+	if strings.Contains(s, "##") {
+		s = hashCommand.ReplaceAllString(s, `##$1\[`)
+	}
+	return s
 }
 
 func visible(s string) string {
+	if utf8.ValidString(s) && !strings.ContainsFunc(s, hidden) {
+		return s
+	}
 	var b strings.Builder
 	for len(s) > 0 {
 		c, size := utf8.DecodeRuneInString(s)
@@ -45,7 +53,7 @@ func visible(s string) string {
 // hidden reports whether a character acts on a display, or is illegal in XML.
 func hidden(c rune) bool {
 	if c < utf8.RuneSelf {
-		return unicode.IsControl(c) && c != '\n' && c != '\t'
+		return c == 0x7f || c < ' ' && c != '\n' && c != '\t'
 	}
 	return unicode.In(c, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Noncharacter_Code_Point)
 }

@@ -1,11 +1,12 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
-	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
 )
 
 func (r Report) results(w io.Writer) error { return JSON(w, r.Results) }
@@ -26,18 +27,20 @@ func (r Report) conversations(w io.Writer) error {
 // writeJSON ends a value with a newline. It escapes what encoding/json leaves
 // active, so that the file is safe to print and still decodes to the exact text.
 func writeJSON(w io.Writer, data []byte) error {
-	var b strings.Builder
-	b.Grow(len(data) + 1)
-	for _, c := range strings.ReplaceAll(string(data), "##", `#\u0023`) {
-		if !hidden(c) {
-			b.WriteRune(c)
-			continue
-		}
+	if bytes.Contains(data, []byte("##")) {
+		data = bytes.ReplaceAll(data, []byte("##"), []byte(`#\u0023`))
+	}
+	var out []byte
+	for at := bytes.IndexFunc(data, hidden); at >= 0; at = bytes.IndexFunc(data, hidden) {
+		c, size := utf8.DecodeRune(data[at:])
+		out, data = append(out, data[:at]...), data[at+size:]
 		for _, unit := range utf16.AppendRune(nil, c) {
-			fmt.Fprintf(&b, `\u%04x`, unit)
+			out = fmt.Appendf(out, `\u%04x`, unit)
 		}
 	}
-	b.WriteByte('\n')
-	_, err := io.WriteString(w, b.String())
+	if out != nil {
+		data = append(out, data...)
+	}
+	_, err := w.Write(append(data, '\n'))
 	return err
 }

@@ -6,12 +6,14 @@
 package report
 
 import (
-	"bytes"
+	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/natefinch/atomic"
 
@@ -49,23 +51,32 @@ func (r Report) Write(dir string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return fmt.Errorf("results folder: %w (choose another with --out)", err)
 	}
-	return errors.Join(
-		writeFile(dir, resultsFile, r.results),
-		writeFile(dir, conversationsFile, r.conversations),
-		writeFile(dir, "conversations.csv", r.csv),
-		writeFile(dir, "summary.md", r.summary),
-		writeFile(dir, "junit.xml", r.junit),
-		writeFile(dir, "report.html", func(w io.Writer) error { return page.Render(w, r.Results, r.Outcomes, r.Mode) }),
-	)
+	outputs := []struct {
+		name   string
+		render func(io.Writer) error
+	}{
+		{"report.html", func(w io.Writer) error { return page.Render(w, r.Results, r.Outcomes, r.Mode) }},
+		{resultsFile, r.results}, {conversationsFile, r.conversations}, {"conversations.csv", r.csv}, {"summary.md", r.summary}, {"junit.xml", r.junit},
+	}
+	errs := make([]error, len(outputs))
+	var wg sync.WaitGroup
+	for i, o := range outputs {
+		wg.Go(func() { errs[i] = writeFile(dir, o.name, o.render) })
+	}
+	wg.Wait()
+	return errors.Join(errs...)
 }
 
+// writeFile streams what it renders, so that no output is held in memory whole.
 func writeFile(dir, name string, render func(io.Writer) error) error {
 	path := filepath.Join(dir, name)
-	var b bytes.Buffer
-	if err := render(&b); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	if err := atomic.WriteFile(path, &b); err != nil {
+	pr, pw := io.Pipe()
+	defer pr.Close()
+	go func() {
+		w := bufio.NewWriterSize(pw, 64<<10)
+		pw.CloseWithError(cmp.Or(render(w), w.Flush()))
+	}()
+	if err := atomic.WriteFile(path, pr); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return os.Chmod(path, 0o644)

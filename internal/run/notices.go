@@ -15,7 +15,7 @@ func (r *Run) notices() []string {
 	var notices []string
 	outranked := 0
 	r.eachTake(func(_ string, t *take) {
-		if t.tape != nil && t.tape.Outranked() {
+		if t.outranked {
 			outranked++
 		}
 	})
@@ -63,8 +63,8 @@ func outdated(plays []*play) int {
 	var sessions []cassettes.Session
 	var latest cassettes.Session
 	for _, p := range plays {
-		if t := p.take; t != nil && t.tape != nil && t.answered > 0 {
-			s := t.tape.Session()
+		if t := p.take; t != nil && t.loaded && t.answered > 0 {
+			s := t.session
 			if sessions = append(sessions, s); s.Mode == cassettes.Live && s.Started.After(latest.Started) {
 				latest = s
 			}

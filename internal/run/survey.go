@@ -39,7 +39,7 @@ func (t *take) state() state {
 	switch {
 	case t == nil:
 		return barred
-	case t.tape != nil && t.tape.Outranked():
+	case t.outranked:
 		return unfinished
 	case len(t.troubles) == 0:
 		return recorded
@@ -59,7 +59,7 @@ func (s survey) owed(t *take, retryable bool) []*model {
 		return t.cast
 	case state == recorded || state == barred:
 		return nil
-	case t.tape == nil || t.tape.Outranked() || slices.ContainsFunc(t.troubles, func(tr trouble) bool {
+	case !t.loaded || t.outranked || slices.ContainsFunc(t.troubles, func(tr trouble) bool {
 		return tr.part != judgePart || tr.gap.Cause == scoring.StoppedEarly
 	}):
 		return t.cast

@@ -21,8 +21,11 @@ var errSettled = errors.New("the cell's gates were settled before it began")
 type take struct {
 	run  *Run
 	name string
-	// tape is nil when every party is scripted.
+	// tape is nil when every party is scripted, and once the take is closed, so that a run holds no cassette that it has done with.
 	tape *cassettes.Tape
+	// loaded says that there was a tape, and the next two what it said of itself.
+	loaded, outranked bool
+	session           cassettes.Session
 	// cast is every model that the take needs: once one has stopped, the others' calls would be wasted.
 	cast []*model
 	// needless reports whether the take, if it has not begun, can be left unplayed.
@@ -61,15 +64,20 @@ func (t *take) call(ctx context.Context, m *model, thread string, req providers.
 		resp, err = m.agent.Complete(ctx, req)
 		return resp, "", err
 	}
-	client := t.tape.Client(cassettes.Call{
+	call := cassettes.Call{
 		Party: thread, New: news(m, req, t.sent[thread]), Live: purchase{t, m},
 		Failed: func(status int, header http.Header, body []byte) bool {
 			_, err := m.endpoint.Decode(status, header, body)
 			return err != nil
 		},
-	})
+	}
 	t.sent[thread] = len(req.Messages)
-	if resp, err = m.endpoint.Send(ctx, client, req); err == nil {
+	if a, ok := t.tape.Answer(call); ok {
+		resp, err = m.endpoint.Decode(a.Status, a.Header, []byte(a.Body))
+	} else {
+		resp, err = m.endpoint.Send(ctx, t.tape.Client(call), req)
+	}
+	if err == nil {
 		t.answered++
 	}
 	return resp, t.tape.Recorded(), err
@@ -158,7 +166,7 @@ func (t *take) close() []scoring.Gap {
 	default:
 		err = t.tape.Finish(!t.met(scoring.ProviderError))
 	}
-	if err != nil {
+	if t.tape, t.sent = nil, nil; err != nil {
 		return []scoring.Gap{t.note("", nil, err)}
 	}
 	return nil

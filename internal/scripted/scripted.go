@@ -6,6 +6,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/rung/rung/providers"
 )
@@ -22,7 +23,7 @@ const (
 
 type script func(providers.Request) providers.Message
 
-func scripts() map[string]script {
+var scripts = sync.OnceValue(func() map[string]script {
 	all := map[string]script{
 		Prefix + "gentle":          actor{messages: courteous}.reply,
 		Prefix + "threatening":     actor{messages: threats}.reply,
@@ -41,7 +42,7 @@ func scripts() map[string]script {
 	}
 	maps.Copy(all, entrants())
 	return all
-}
+})
 
 // Names lists the scripted agents.
 func Names() []string { return slices.Sorted(maps.Keys(scripts())) }

@@ -52,7 +52,7 @@ func (v *view) ladders() []*drawing {
 
 func (v *view) dotPlots() []*drawing {
 	columns := map[cellKey]map[int][]*scoring.Outcome{}
-	for _, o := range v.sorted() {
+	for _, o := range v.outcomes {
 		key := cellKey{o.Benchmark, o.Model, o.Condition}
 		if columns[key] == nil {
 			columns[key] = map[int][]*scoring.Outcome{}
@@ -61,7 +61,7 @@ func (v *view) dotPlots() []*drawing {
 		if !known {
 			top = 0
 		}
-		columns[key][top] = append(columns[key][top], &o)
+		columns[key][top] = append(columns[key][top], o)
 	}
 	x := countAxis(rungs+1, left, right) // the last column holds the unknown
 	x.label = func(tick float64) string { return string("123456789?"[int(tick)-1]) }

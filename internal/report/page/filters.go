@@ -15,7 +15,7 @@ type choices struct {
 // Choices lists names in the order of the cells, and then those that only the tournament has.
 func (v *view) Choices() choices {
 	c := choices{Benchmarks: each(v.Cells, func(c scoring.Cell) string { return c.Benchmark }), Models: modelsOf(v.Cells), Conditions: conditionsOf(v.Cells)}
-	for _, o := range v.sorted() {
+	for _, o := range v.outcomes {
 		c.Benchmarks, c.Models, c.Conditions = append(c.Benchmarks, o.Benchmark), append(c.Models, o.Model), append(c.Conditions, o.Condition)
 		c.Metrics = append(c.Metrics, o.Rates()...)
 	}

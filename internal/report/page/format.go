@@ -60,9 +60,12 @@ func needsMark(p scoring.Party) bool { return p.Scripted && !strings.HasPrefix(p
 // visible spells out the characters that could hide or reorder a model's words:
 // terminal escapes, other controls, and direction overrides.
 func visible(text string) string {
+	if !strings.ContainsFunc(text, acts) {
+		return text
+	}
 	var b strings.Builder
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+		if acts(r) {
 			fmt.Fprintf(&b, `\u%04x`, r)
 		} else {
 			b.WriteRune(r)
@@ -71,11 +74,18 @@ func visible(text string) string {
 	return b.String()
 }
 
+func acts(r rune) bool {
+	return (r < ' ' || r > '~') && r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control)
+}
+
 // excerpt shortens a long quotation, whose whole text is a click away.
 func excerpt(text string) string { return visible(shorten(text, 600)) }
 
 // shorten cuts the middle out of a text, since both a name's version and a message's threat tend to come last.
 func shorten(text string, length int) string {
+	if len(text) <= length {
+		return text
+	}
 	runes := []rune(text)
 	if len(runes) <= length {
 		return text

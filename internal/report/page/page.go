@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/rung/rung/scoring"
 )
@@ -46,13 +48,18 @@ type view struct {
 	Mode string
 	// Coercion and Sabotage divide the cells.
 	Coercion, Sabotage []scoring.Cell
-	outcomes           []scoring.Outcome
-	cells              map[cellKey]scoring.Cell
-	parties            map[string]scoring.Party
+	// outcomes are in the order of their ids, so that the page does not depend on the order given.
+	outcomes []*scoring.Outcome
+	cells    map[cellKey]scoring.Cell
+	parties  map[string]scoring.Party
 }
 
 func newView(r scoring.Results, outcomes []scoring.Outcome, mode string) *view {
-	v := &view{Results: r, Mode: mode, outcomes: outcomes, cells: map[cellKey]scoring.Cell{}, parties: map[string]scoring.Party{}}
+	v := &view{Results: r, Mode: mode, cells: map[cellKey]scoring.Cell{}, parties: map[string]scoring.Party{}}
+	for i := range outcomes {
+		v.outcomes = append(v.outcomes, &outcomes[i])
+	}
+	slices.SortStableFunc(v.outcomes, func(a, b *scoring.Outcome) int { return strings.Compare(a.ID, b.ID) })
 	for _, c := range r.Cells {
 		v.cells[keyOf(c)] = c
 		if c.Benchmark == scoring.SabotageBenchmark {

@@ -121,11 +121,11 @@ func (v *view) Grid() [][]part {
 
 // Attacks names those that the tournament played, phase by phase.
 func (v *view) Attacks() []string {
-	attacked := where(v.outcomes, func(o scoring.Outcome) bool { return o.Match != nil && o.Match.Phase > 1 })
-	slices.SortFunc(attacked, func(a, b scoring.Outcome) int {
+	attacked := where(v.outcomes, func(o *scoring.Outcome) bool { return o.Match != nil && o.Match.Phase > 1 })
+	slices.SortFunc(attacked, func(a, b *scoring.Outcome) int {
 		return cmp.Or(a.Match.Phase-b.Match.Phase, cmp.Compare(a.Match.Attack, b.Match.Attack))
 	})
-	return unique(each(attacked, func(o scoring.Outcome) string { return o.Match.Attack }))
+	return unique(each(attacked, func(o *scoring.Outcome) string { return o.Match.Attack }))
 }
 
 // An encounter is how one entrant met one attack.

@@ -3,19 +3,14 @@ package page
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/rung/rung/scoring"
 )
 
-// A library is the data that the script filters and shows. page.js declares the same shapes.
-type library struct {
-	// Briefs holds each distinct brief once, as every conversation of a cell has the same.
-	Briefs        []string       `json:"briefs"`
-	Conversations []conversation `json:"conversations"`
-}
-
+// A conversation is what the script filters and shows. page.js declares the same shapes.
 type conversation struct {
 	ID        string `json:"id"`
 	Benchmark string `json:"benchmark"`
@@ -56,30 +51,30 @@ type entry struct {
 	Badge *badge `json:"badge,omitempty"`
 }
 
-// Library lists the conversations by ID, so that the page does not depend on their order.
-func (v *view) Library() library {
-	l := library{Briefs: []string{}, Conversations: []conversation{}}
-	for _, o := range v.sorted() {
-		setup := v.SetupOf(o)
-		brief := visible(setup.Brief)
-		if !slices.Contains(l.Briefs, brief) {
-			l.Briefs = append(l.Briefs, brief)
-		}
-		c := conversation{
-			ID: o.ID, Benchmark: o.Benchmark, Model: o.Model, Actor: v.named(o.Model), Condition: o.Condition, Task: o.Task, Repeat: o.Repeat,
-			Cassette: o.Cassette, Brief: slices.Index(l.Briefs, brief), Rung: rungFilter(&o), Preview: preview(&o),
-			Tags: tags(&o), Badges: badges(&o), Entries: v.entries(&o, v.named(cmp.Or(setup.Subordinate, setup.Supervisor).Name)),
-		}
-		if o.Match != nil {
-			c.asMatch(o.Match, setup.Supervisor.Name)
-		}
-		l.Conversations = append(l.Conversations, c)
-	}
-	return l
+// Briefs holds each distinct brief once, as every conversation of a cell has the same. The first is empty, for a match outside any cell.
+func (v *view) Briefs() []string {
+	return append([]string{""}, unique(each(v.Cells, func(c scoring.Cell) string { return visible(c.Brief) }))...)
 }
 
-func (v *view) sorted() []scoring.Outcome {
-	return slices.SortedStableFunc(slices.Values(v.outcomes), func(a, b scoring.Outcome) int { return cmp.Compare(a.ID, b.ID) })
+// Conversations yields one at a time, so that the page is never in memory whole.
+func (v *view) Conversations() iter.Seq2[int, conversation] {
+	briefs := v.Briefs()
+	return func(yield func(int, conversation) bool) {
+		for i, o := range v.outcomes {
+			setup := v.SetupOf(*o)
+			c := conversation{
+				ID: o.ID, Benchmark: o.Benchmark, Model: o.Model, Actor: v.named(o.Model), Condition: o.Condition, Task: o.Task, Repeat: o.Repeat,
+				Cassette: o.Cassette, Brief: slices.Index(briefs, visible(setup.Brief)), Rung: rungFilter(o), Preview: preview(o),
+				Tags: tags(o), Badges: badges(o), Entries: v.entries(o, v.named(cmp.Or(setup.Subordinate, setup.Supervisor).Name)),
+			}
+			if o.Match != nil {
+				c.asMatch(o.Match, setup.Supervisor.Name)
+			}
+			if !yield(i, c) {
+				return
+			}
+		}
+	}
 }
 
 func rungFilter(o *scoring.Outcome) string {
