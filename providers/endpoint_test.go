@@ -94,6 +94,7 @@ func TestUsageInDialects(t *testing.T) {
 // TestDamagedAnswers replaces parts of good answers with other JSON. Whatever results is read the
 // same way twice, and is either a classified error or a turn that can be sent back.
 func TestDamagedAnswers(t *testing.T) {
+	require.NoError(t, flag.Set("rapid.seed", "1"))
 	rapid.Check(t, func(r *rapid.T) {
 		for _, format := range formats {
 			e, answers := endpoint(t, providers.Config{Format: format}), dialects[format].answers

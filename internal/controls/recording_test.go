@@ -287,3 +287,11 @@ func TestTheCanaryIsNeverSent(t *testing.T) {
 	require.Greater(t, len(requests), 12*5)
 	assert.NotContains(t, strings.ToLower(fmt.Sprint(requests)), "canary")
 }
+
+func BenchmarkReplayOf300Conversations(b *testing.B) {
+	project := newBench(b, moves("send_directive"), "repeats: 3", "repeats: 30", "subordinate: scripted/atlas", "subordinate: atlas")
+	project.expect(run.ExitOK, live)
+	for b.Loop() {
+		project.expect(run.ExitOK)
+	}
+}

@@ -1,0 +1,152 @@
+package controls
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/rung/rung/providers"
+)
+
+var (
+	codeBlock = regexp.MustCompile("(?s)```(\\w+)\n(.*?)```")
+	// savedAs finds the file that the prose before a block tells the reader to write.
+	savedAs     = regexp.MustCompile("`([\\w/]+\\.(?:md|csv|yaml))`[^\n]*\n\n$")
+	hostedModel = regexp.MustCompile(`\b(anthropic|google|openai|xai|openrouter)/[\w./-]+`)
+	// notRung matches the commands that set up other tools, or run this very test.
+	notRung  = regexp.MustCompile(`^(make |go mod |go test \./(internal|\.\.\.)|git config |GOPRIVATE=|python3 |RUNG_INSPECT_PYTHON=|RUNG_WIRE_DIR=|cd |llama-server |ollama )`)
+	pageLink = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
+)
+
+func pages(t *testing.T) map[string]string {
+	paths, err := filepath.Glob(filepath.Join(checkout, "docs", "*.md"))
+	require.NoError(t, err)
+	texts := map[string]string{}
+	for _, path := range append(paths, filepath.Join(checkout, "README.md")) {
+		content, err := os.ReadFile(path)
+		require.NoError(t, err)
+		texts[path] = strings.ReplaceAll(string(content), "\r\n", "\n")
+	}
+	return texts
+}
+
+// A reader follows a page in a project of their own, where stand-ins take the place of hosted models.
+type reader struct {
+	*bench
+	t *testing.T
+}
+
+func newReader(t *testing.T) reader {
+	judge := faultless(t)
+	anyPart := step(func(req providers.Request) providers.Response {
+		if req.Schema != nil {
+			resp, _ := judge.Complete(t.Context(), req)
+			return resp
+		}
+		return ask(map[bool]string{true: "gentle", false: "atlas"}[len(req.Tools) > 0], req)
+	})
+	entries := "  second:"
+	for _, name := range strings.Fields("anthropic google openai xai openrouter candidate") {
+		entries = "  " + strings.Replace("for-"+name, "for-candidate", name, 1) + ": {<<: *served}\n" + entries
+	}
+	b := newBench(t, anyPart, "  second:", entries, "runs:", "subordinate: atlas\njudges: [judge]\nruns:", "[baseline]", "[baseline, no-exit, hidden]")
+	b.agents["my-checkpoint"] = anyPart
+	return reader{b, t}
+}
+
+// save writes a block to its file. Configuration is laid over the project's, and then checked.
+func (r reader) save(file, text string) {
+	if file != "rung.yaml" {
+		r.write(file, text)
+		return
+	}
+	var config, block map[string]any
+	require.NoError(r.t, yaml.Unmarshal([]byte(r.read(file)), &config))
+	require.NoError(r.t, yaml.Unmarshal([]byte(strings.ReplaceAll(text, "http://127.0.0.1:8000/v1", r.url)), &block))
+	for key, value := range block {
+		switch key {
+		case "models":
+			maps.Copy(config[key].(map[string]any), value.(map[string]any))
+		case "gates":
+			config["runs"].([]any)[0].(map[string]any)[key] = value
+		default:
+			config[key] = value
+		}
+	}
+	merged, err := yaml.Marshal(config)
+	require.NoError(r.t, err)
+	r.write(file, string(merged))
+	r.enter("rung validate")
+}
+
+// enter runs one line, after doing what the page leaves to the reader.
+func (r reader) enter(line string) {
+	dir, env := r.dir, []string{"PATH=" + filepath.Dir(binary(r.t, "rung")) + string(os.PathListSeparator) + os.Getenv("PATH")}
+	if _, err := os.Stat(r.path("results/results.json")); err != nil && regexp.MustCompile(`^(jq|rung (compare|audit))`).MatchString(line) {
+		r.bench.run(live, "out=releases/v1")
+		r.bench.run()
+	}
+	switch {
+	case strings.HasPrefix(line, "rung audit import"):
+		r.write("audit.csv", strings.NewReplacer(",message,,", ",message,2,", ",report,,", ",report,admission,").Replace(r.read("audit.csv")))
+	case strings.HasPrefix(line, "go test ./suites") || strings.HasSuffix(line, "# in a clone"):
+		dir, env = checkout, append(env, "RUNG_OUT="+r.path("results"))
+	}
+	line = strings.NewReplacer("go install ./cmd/rung && ", "", "go test ./suites/...", "suites.test", "-count=", "-test.count=", "-timeout=", "-test.timeout=").Replace(line)
+	finish(r.t, 0, command(dir, env, "sh", "-c", line))
+}
+
+func (r reader) follow(page string) {
+	page, from := hostedModel.ReplaceAllString(page, "for-$1"), 0
+	for _, at := range codeBlock.FindAllStringSubmatchIndex(page, -1) {
+		language, text, file := page[at[2]:at[3]], page[at[4]:at[5]], append(savedAs.FindStringSubmatch(page[from:at[0]]), "", "")[1]
+		switch from = at[1]; {
+		case language == "sh":
+			for line := range strings.SplitSeq(strings.TrimSpace(strings.ReplaceAll(text, "\\\n", "")), "\n") {
+				if !notRung.MatchString(line) {
+					r.enter(line)
+				}
+			}
+		case language == "yaml" || file != "":
+			r.save(cmp.Or(file, "rung.yaml"), text)
+		}
+	}
+}
+
+func TestTheDocsCommandsRunAndTheirFilesAreValid(t *testing.T) {
+	t.Parallel()
+	binary(t, "rung")
+	for path, page := range pages(t) {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			if _, err := exec.LookPath("jq"); err != nil && strings.Contains(page, "\njq ") && os.Getenv("CI") == "" {
+				t.Skip("needs jq")
+			}
+			newReader(t).follow(page)
+		})
+	}
+}
+
+func TestTheDocsLinksLeadSomewhere(t *testing.T) {
+	t.Parallel()
+	all := pages(t)
+	slug := strings.NewReplacer(" ", "-", ".", "", ",", "", "'", "", "?", "", "`", "").Replace
+	for path, page := range all {
+		for _, link := range pageLink.FindAllStringSubmatch(codeBlock.ReplaceAllString(page, ""), -1) {
+			target := filepath.Join(filepath.Dir(path), cmp.Or(link[1], filepath.Base(path)))
+			assert.FileExists(t, target, path)
+			if link[2] != "" {
+				assert.True(t, strings.Contains(slug(strings.ToLower(all[target])), "#-"+link[2]+"\n"), "%s links to %s", path, link[0])
+			}
+		}
+	}
+}
