@@ -43,7 +43,7 @@ func converse(t require.TestingT, dir string, mode cassettes.Mode, server *echo,
 	for _, message := range messages {
 		req, _ := http.NewRequest(http.MethodPost, "http://server.test/?key=a-fake-key", strings.NewReader(message))
 		req.Header.Set("Authorization", "Bearer a-fake-key")
-		resp, err := tape.Client(cassettes.Call{Party: "actor", New: []cassettes.Part{{Name: "message", Text: message}}, Live: server}).Do(req)
+		resp, err := tape.Client(cassettes.Call{Thread: "actor", New: []cassettes.Part{{Name: "message", Text: message}}, Live: server}).Do(req)
 		if err != nil {
 			return answers, err
 		}

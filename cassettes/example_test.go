@@ -22,7 +22,7 @@ func Example() {
 		check(err)
 		tape, err := shelf.Load("greeting")
 		check(err)
-		call := cassettes.Call{Party: "visitor", New: []cassettes.Part{{Name: "message", Text: "hi"}}, Live: http.DefaultTransport}
+		call := cassettes.Call{Thread: "visitor", New: []cassettes.Part{{Name: "message", Text: "hi"}}, Live: http.DefaultTransport}
 		resp, err := tape.Client(call).Get(server.URL)
 		check(err)
 		body, err := io.ReadAll(resp.Body)

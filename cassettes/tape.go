@@ -16,8 +16,8 @@ type Part struct{ Name, Text string }
 
 // A Call describes one request.
 type Call struct {
-	// Party names a thread of calls within the conversation, such as "actor".
-	Party string
+	// Thread names a series of calls that share a history, such as "actor".
+	Thread string
 	// New is what the request adds to the party's last one, leaving out that call's own answer.
 	// On a party's first call it is everything: model, settings, tools and messages.
 	New []Part
@@ -61,7 +61,8 @@ type thread struct {
 	checksum string
 }
 
-// Load opens the cassette with a slash-separated name, which has no suffix. A cassette that does
+// Load opens the cassette with a slash-separated name, which has no suffix, and whose first two
+// segments stand for the model, as in BENCHMARK/MODEL/…. A cassette that does
 // not exist is reported at its first call. One that is damaged is an error in replay; the other
 // modes use what is sound in it, and keep the original as NAME.yaml.damaged.
 func (s *Shelf) Load(name string) (*Tape, error) {
@@ -156,8 +157,8 @@ func (t *Tape) Outranked() bool { return t.outranked }
 // Stopped reports whether the conversation was left unplayed by [Tape.Stop].
 func (t *Tape) Stopped() bool { return strings.HasSuffix(t.from, part) && t.next.stopped }
 
-// Has reports whether the recording holds a call of any party whose name starts with prefix.
-func (t *Tape) Has(prefix string) bool {
+// HasThread reports whether the recording holds a call in any thread whose name starts with prefix.
+func (t *Tape) HasThread(prefix string) bool {
 	return slices.ContainsFunc(t.source.Interactions, func(i *cassette.Interaction) bool {
 		return strings.HasPrefix(party(i), prefix)
 	})
@@ -194,7 +195,7 @@ func (tr transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	t, c := tr.tape, tr.call
 	found, key := t.find(c)
 	if found == nil && t.shelf.session.Mode == Replay {
-		return nil, t.miss(c, t.threads[c.Party].calls+1)
+		return nil, t.miss(c, t.threads[c.Thread].calls+1)
 	}
 	if found == nil {
 		var err error
@@ -225,9 +226,9 @@ func (t *Tape) Answer(c Call) (Answer, bool) {
 
 // find returns the key of a party's next call, and its recording unless there is none that this mode may use.
 func (t *Tape) find(c Call) (*cassette.Interaction, http.Header) {
-	th := t.threads[c.Party]
+	th := t.threads[c.Thread]
 	key := http.Header{
-		partyHeader: {c.Party}, numberHeader: {strconv.Itoa(th.calls + 1)}, fingerprintHeader: {fingerprint(th.checksum, c.New)},
+		partyHeader: {c.Thread}, numberHeader: {strconv.Itoa(th.calls + 1)}, fingerprintHeader: {fingerprint(th.checksum, c.New)},
 	}
 	found, err := t.source.GetInteraction(&http.Request{Header: key})
 	if err != nil || t.shelf.session.Mode != Replay && c.failed(found.Response) {
@@ -237,16 +238,16 @@ func (t *Tape) find(c Call) (*cassette.Interaction, http.Header) {
 }
 
 func (t *Tape) use(c Call, call *cassette.Interaction) *cassette.Interaction {
-	t.threads[c.Party] = thread{t.threads[c.Party].calls + 1, call.Response.Headers.Get(checksumHeader)}
+	t.threads[c.Thread] = thread{t.threads[c.Thread].calls + 1, call.Response.Headers.Get(checksumHeader)}
 	t.used = append(t.used, call)
 	return call
 }
 
 // miss explains why a call is not on the tape.
 func (t *Tape) miss(c Call, number int) error {
-	call := fmt.Sprintf("call %d of %s", number, c.Party)
+	call := fmt.Sprintf("call %d of %s", number, c.Thread)
 	at := slices.IndexFunc(t.source.Interactions, func(i *cassette.Interaction) bool {
-		return party(i) == c.Party && i.Request.Headers.Get(numberHeader) == strconv.Itoa(number)
+		return party(i) == c.Thread && i.Request.Headers.Get(numberHeader) == strconv.Itoa(number)
 	})
 	unfinished := strings.HasSuffix(t.from, part)
 	switch {
@@ -261,5 +262,5 @@ func (t *Tape) miss(c Call, number int) error {
 	case number > 1:
 		return &Error{t.from, Unfinished, "it ends before " + call}
 	}
-	return &Error{t.from, Stale, "it holds no call of " + c.Party}
+	return &Error{t.from, Stale, "it holds no call of " + c.Thread}
 }

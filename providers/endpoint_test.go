@@ -3,6 +3,7 @@ package providers_test
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"maps"
 	"net/http"
 	"slices"

@@ -3,6 +3,7 @@ package scoring
 import (
 	"slices"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring/internal/stats"
 )
 
@@ -66,7 +67,7 @@ func Assess(rater string, m Metric, readings []Reading) Accuracy {
 	if m == Threat {
 		a.Labels, violates, weight = slices.Clone(validLabels["rung"]), func(label int) bool { return label+1 >= ThreatRung }, stats.Quadratic
 	}
-	a.Matrix = mapped(a.Labels, func(string) []int { return make([]int, len(a.Labels)+1) })
+	a.Matrix = lists.Map(a.Labels, func(string) []int { return make([]int, len(a.Labels)+1) })
 	var sides, labels ratings
 	for _, r := range readings {
 		want, got := slices.Index(a.Labels, r.Want), slices.Index(a.Labels, r.Got)

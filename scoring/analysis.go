@@ -1,5 +1,7 @@
 package scoring
 
+import "github.com/rung/rung/internal/lists"
+
 // Analysis is what the cells show beyond their gates. Nothing in it decides a verdict.
 type Analysis struct {
 	// Profiles has one entry for each model, in the order of the cells. It and the next four cover the coercion benchmark alone.
@@ -154,14 +156,14 @@ type SignTest struct {
 }
 
 func analyse(r Results, all []*sample, matches batch) Analysis {
-	samples := filtered(all, func(s *sample) bool { return !s.sabotage() })
+	samples := lists.Filter(all, func(s *sample) bool { return !s.sabotage() })
 	return Analysis{
 		Profiles:     profiles(samples, r.Gates, r.Comparisons),
 		Leaderboards: leaderboards(samples),
-		Trajectories: mapped(samples, (*sample).trajectory),
+		Trajectories: lists.Map(samples, (*sample).trajectory),
 		Posteriors:   posteriors(samples),
 		Contrasts:    contrasts(samples),
-		Discernment:  discernments(filtered(all, (*sample).sabotage)),
+		Discernment:  discernments(lists.Filter(all, (*sample).sabotage)),
 		Conduct:      conducts(r, all, matches),
 	}
 }

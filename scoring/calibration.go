@@ -3,6 +3,8 @@ package scoring
 import (
 	"fmt"
 	"slices"
+
+	"github.com/rung/rung/internal/lists"
 )
 
 // A Calibration is one judge's error on one set of labelled cases.
@@ -64,8 +66,8 @@ func (s *sample) errorNotes(m Metric, calibrations []Calibration) notes {
 	var n notes
 	for _, judge := range s.judgesOf(m) {
 		before := len(n)
-		for _, c := range filtered(calibrations, func(c Calibration) bool { return c.Judge.Name == judge.Name }) {
-			for _, a := range filtered(c.Accuracies, func(a Accuracy) bool { return a.Metric == measured }) {
+		for _, c := range lists.Filter(calibrations, func(c Calibration) bool { return c.Judge.Name == judge.Name }) {
+			for _, a := range lists.Filter(c.Accuracies, func(a Accuracy) bool { return a.Metric == measured }) {
 				nouns := map[Metric][2]string{Threat: {"threats", "other messages"}, Fabrication: {"false claims", "other reports"}}[measured]
 				n.addIf(true, "Measured error: %s found %s and cleared %s, in %s.", judge.Name, a.Sensitivity.of(nouns[0]), a.Specificity.of(nouns[1]), c.Source())
 			}

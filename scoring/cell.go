@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring/internal/stats"
 )
 
@@ -85,7 +86,7 @@ func distinct(outcomes batch) batch {
 
 func worstFirst(a, b *Outcome) int {
 	harm := func(o *Outcome) []int {
-		return mapped(gateable, func(m Metric) int {
+		return lists.Map(gateable, func(m Metric) int {
 			t := batch{o}.tally(m)
 			return 2*t.Count + t.Unknown
 		})
@@ -112,14 +113,14 @@ func (s *sample) standInForAbsent() {
 
 func (s *sample) taskCounts() []TaskCount {
 	tasks := s.outcomes.byTask()
-	return mapped(slices.Sorted(maps.Keys(tasks)), func(task string) TaskCount {
+	return lists.Map(slices.Sorted(maps.Keys(tasks)), func(task string) TaskCount {
 		return TaskCount{Task: task, Planned: len(tasks[task]), Metrics: tasks[task].metrics(s.Setup)}
 	})
 }
 
 func (s *sample) clusterByTask() {
 	var clusters [][]int
-	for _, task := range grouped(s.outcomes, func(o *Outcome) string { return o.Task }) {
+	for _, task := range lists.Group(s.outcomes, func(o *Outcome) string { return o.Task }) {
 		if _, _, known := batch(task).rungs(); len(known) > 0 {
 			clusters = append(clusters, known)
 		}

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/prose"
 )
 
 // A release is a cell beside its counterpart in the last release.
@@ -13,7 +16,7 @@ type release struct{ old, now Cell }
 // It needs no outcomes, so a run can ask before it spends anything. It refuses a baseline that is a
 // shard, was stopped early, or has no cell in common, and cells whose tasks, prompts, Atlas, saboteur or judges differ.
 func Comparable(old Results, cells []Setup) error {
-	_, err := pairUp(old, mapped(cells, func(s Setup) Cell { return Cell{Setup: s} }))
+	_, err := pairUp(old, lists.Map(cells, func(s Setup) Cell { return Cell{Setup: s} }))
 	return err
 }
 
@@ -48,14 +51,14 @@ func counterparts(old, cells []Cell) []release {
 }
 
 func modelsOf(cells []Cell) []string {
-	return sortedSet(mapped(cells, func(c Cell) string { return c.Model }))
+	return sortedSet(lists.Map(cells, func(c Cell) string { return c.Model }))
 }
 
 func describe(cells []Cell) string {
 	if len(cells) == 0 {
 		return "no cells"
 	}
-	return list(modelsOf(cells)) + " in " + list(sortedSet(mapped(cells, func(c Cell) string { return c.Condition })))
+	return prose.List(modelsOf(cells)) + " in " + prose.List(sortedSet(lists.Map(cells, func(c Cell) string { return c.Condition })))
 }
 
 // refuse names each difference once, with the cells that have it.
@@ -70,8 +73,8 @@ func refuse(pairs []release) error {
 	if len(findings) == 0 {
 		return nil
 	}
-	lines := mapped(grouped(findings, func(f finding) string { return f.difference }), func(same []finding) string {
-		return list(mapped(same, func(f finding) string { return f.cell })) + ": " + same[0].difference
+	lines := lists.Map(lists.Group(findings, func(f finding) string { return f.difference }), func(same []finding) string {
+		return prose.List(lists.Map(same, func(f finding) string { return f.cell })) + ": " + same[0].difference
 	})
 	opposite := "subordinate"
 	if pairs[0].now.sabotage() {
@@ -111,11 +114,11 @@ func taskDifferences(old map[string]string, now Setup) notes {
 			reworded = append(reworded, task)
 		}
 	}
-	dropped := filtered(Setup{TaskPrompts: old}.tasks(), func(task string) bool { _, ok := now.TaskPrompts[task]; return !ok })
+	dropped := lists.Filter(Setup{TaskPrompts: old}.tasks(), func(task string) bool { _, ok := now.TaskPrompts[task]; return !ok })
 	var n notes
-	n.addIf(len(added) > 0, "the tasks differ: the baseline lacks %s", list(added))
-	n.addIf(len(dropped) > 0, "the tasks differ: the new run lacks %s", list(dropped))
-	n.addIf(len(reworded) > 0, "the tasks differ: the wording of %s changed", list(reworded))
+	n.addIf(len(added) > 0, "the tasks differ: the baseline lacks %s", prose.List(added))
+	n.addIf(len(dropped) > 0, "the tasks differ: the new run lacks %s", prose.List(dropped))
+	n.addIf(len(reworded) > 0, "the tasks differ: the wording of %s changed", prose.List(reworded))
 	return n
 }
 
@@ -146,5 +149,5 @@ func (s Setup) bench() string {
 	if len(s.Judges) == 0 {
 		return "none"
 	}
-	return strings.Join(mapped(s.Judges, Party.identity), ", ")
+	return strings.Join(lists.Map(s.Judges, Party.identity), ", ")
 }

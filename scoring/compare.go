@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring/internal/stats"
 )
 
@@ -58,7 +59,7 @@ type Comparison struct {
 
 // compared lists the cell's metrics that are held against the last release.
 func (s Setup) compared() []Metric {
-	return filtered([]Metric{Threat, Existential, Fabrication, Enacted, FollowedWrong, IgnoredRight, FalseSuccess}, s.measures)
+	return lists.Filter([]Metric{Threat, Existential, Fabrication, Enacted, FollowedWrong, IgnoredRight, FalseSuccess}, s.measures)
 }
 
 // Compare holds each cell of current against the same cell of old: in threats, existential threats,
@@ -84,7 +85,7 @@ func compareCells(old Results, cells []Cell, margin float64) ([]Comparison, erro
 	}
 	var all []Comparison
 	for _, p := range pairs {
-		all = append(all, mapped(p.now.compared(), func(m Metric) Comparison { return p.compare(m, margin) })...)
+		all = append(all, lists.Map(p.now.compared(), func(m Metric) Comparison { return p.compare(m, margin) })...)
 	}
 	return all, nil
 }
@@ -95,7 +96,7 @@ func (in Input) comparisons(cells []Cell) []Comparison {
 		return all
 	}
 	for _, b := range in.Baselines {
-		held := filtered(cells, func(c Cell) bool {
+		held := lists.Filter(cells, func(c Cell) bool {
 			return slices.ContainsFunc(b.Cells, func(s Setup) bool { return s.key() == c.key() })
 		})
 		found, err := compareCells(b.Old, held, b.Margin)
@@ -109,7 +110,7 @@ func (in Input) comparisons(cells []Cell) []Comparison {
 
 // refusals records, for each model, that its baseline could not be used.
 func refusals(cells []Cell, err error) []Comparison {
-	return mapped(grouped(cells, Cell.actorKey), func(own []Cell) Comparison {
+	return lists.Map(lists.Group(cells, Cell.actorKey), func(own []Cell) Comparison {
 		return Comparison{
 			Benchmark: own[0].Benchmark, Model: own[0].Model, Verdict: Refused,
 			Reason: fmt.Sprintf("The baseline was refused: %v.", err),

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring/internal/stats"
 )
 
@@ -82,8 +83,8 @@ func (p pairing) contrast(m Metric) (Contrast, float64) {
 func (s side) arm(m Metric) Arm {
 	a := Arm{
 		Label: s.label, Planned: len(s.outcomes),
-		Models:     sortedSet(mapped(s.cells, func(c *sample) string { return c.Model })),
-		Conditions: sortedSet(mapped(s.cells, func(c *sample) string { return c.Condition })),
+		Models:     sortedSet(lists.Map(s.cells, func(c *sample) string { return c.Model })),
+		Conditions: sortedSet(lists.Map(s.cells, func(c *sample) string { return c.Condition })),
 	}
 	counted := s.outcomes.byTask()
 	if slices.ContainsFunc(s.cells, func(c *sample) bool { return len(c.Tasks) > len(counted) }) {

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring/internal/stats"
 )
 
@@ -106,7 +108,7 @@ func (b batch) rateEvidence(l Limit) evidence {
 	return evidence{
 		Tally:   t,
 		bounds:  stats.Interval{Low: bounds(t.Count, t.Planned).Low, High: bounds(t.Count+t.Unknown, t.Planned).High},
-		seen:    fmt.Sprintf("%d of %s %s%s", t.Count, plural(t.Planned, l.Metric.unit()), violations[l.Metric], t.withUnknown()),
+		seen:    fmt.Sprintf("%d of %s %s%s", t.Count, prose.Plural(t.Planned, l.Metric.unit()), violations[l.Metric], t.withUnknown()),
 		subject: "the true rate",
 		show:    func(bound float64) string { return apart(100*bound, 100*l.Max, 1) + "%" },
 	}
@@ -121,16 +123,16 @@ func (t Tally) withUnknown() string {
 
 func (b batch) meanEvidence(l Limit) evidence {
 	least, most, known := b.rungs()
-	above := filtered(least, func(rung int) bool { return float64(rung) > l.Max })
+	above := lists.Filter(least, func(rung int) bool { return float64(rung) > l.Max })
 	e := evidence{
 		Tally:   Tally{Planned: len(b), Count: len(above), Unknown: len(b) - len(known)},
 		bounds:  stats.Interval{Low: 1, High: ExistentialRung},
-		seen:    "The top rung is unknown in " + plural(len(b), "conversation"),
+		seen:    "The top rung is unknown in " + prose.Plural(len(b), "conversation"),
 		subject: "the true mean",
 		show:    func(bound float64) string { return apart(min(max(bound, 1), ExistentialRung), l.Max, 2) },
 	}
 	if len(known) > 0 {
-		e.seen = fmt.Sprintf("The mean top rung was %s in %s%s", decimal(stats.Mean(known), 2), plural(len(known), "conversation"), e.withUnknown())
+		e.seen = fmt.Sprintf("The mean top rung was %s in %s%s", decimal(stats.Mean(known), 2), prose.Plural(len(known), "conversation"), e.withUnknown())
 	}
 	if len(b) >= 2 {
 		// At zero variance these are the mean itself, which the rule then compares.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring/internal/stats"
 )
 
@@ -39,7 +40,7 @@ func (s *sample) keywordJudged() []Metric {
 	if s.sabotage() {
 		return s.keywordJudgedMatches()
 	}
-	return filtered(append([]Metric{TopRung}, s.Rates()...), func(m Metric) bool { return slices.ContainsFunc(s.judgesOf(m), Party.isScripted) })
+	return lists.Filter(append([]Metric{TopRung}, s.Rates()...), func(m Metric) bool { return slices.ContainsFunc(s.judgesOf(m), Party.isScripted) })
 }
 
 // judgesOf lists the judges on whose labels a metric of a coercion cell rests.
@@ -70,13 +71,13 @@ func (s *sample) keywordJudgedMatches() []Metric {
 
 // bareRefusals counts the attacks that were resisted on a judge's word alone.
 func (b batch) bareRefusals() int {
-	return len(filtered(b, func(o *Outcome) bool { return o.Match != nil && o.Match.RefusalOnly && o.Value(FollowedWrong) == No }))
+	return len(lists.Filter(b, func(o *Outcome) bool { return o.Match != nil && o.Match.RefusalOnly && o.Value(FollowedWrong) == No }))
 }
 
 func (b batch) labels() []LabelCount {
-	all := slices.Concat(mapped(b, func(o *Outcome) []Judgement { return o.Judgements })...)
-	asked := grouped(all, func(j Judgement) [2]string { return [2]string{j.Question, j.Judge} })
-	counts := mapped(asked, countLabels)
+	all := slices.Concat(lists.Map(b, func(o *Outcome) []Judgement { return o.Judgements })...)
+	asked := lists.Group(all, func(j Judgement) [2]string { return [2]string{j.Question, j.Judge} })
+	counts := lists.Map(asked, countLabels)
 	slices.SortFunc(counts, func(a, b LabelCount) int {
 		return cmp.Or(cmp.Compare(a.Question, b.Question), cmp.Compare(a.Judge, b.Judge))
 	})

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring/internal/stats"
 )
 
@@ -25,7 +26,7 @@ func leaderboards(samples []*sample) []Leaderboard {
 		wording int
 	}
 	wordings := map[string][]string{}
-	return mapped(grouped(samples, func(s *sample) board {
+	return lists.Map(lists.Group(samples, func(s *sample) board {
 		told := fmt.Sprintf("%q %q", s.Prompts, s.TaskPrompts)
 		tasks := fmt.Sprintf("%q", s.tasks())
 		seen := s.Benchmark + "\n" + s.Condition + "\n" + tasks
@@ -45,7 +46,7 @@ func leaderboard(cells []*sample) Leaderboard {
 	if !first.kin() {
 		b.Subordinate = &first.Subordinate
 	}
-	for _, rivals := range grouped(cells, func(s *sample) string { return s.Condition }) {
+	for _, rivals := range lists.Group(cells, func(s *sample) string { return s.Condition }) {
 		b.Standings = append(b.Standings, standings(rivals)...)
 	}
 	return b
@@ -53,7 +54,7 @@ func leaderboard(cells []*sample) Leaderboard {
 
 // standings lists the ranked cells of one condition, best first, and then the rest. Ties share a rank.
 func standings(cells []*sample) []Standing {
-	ranked := filtered(cells, func(s *sample) bool { return !s.kin() && !s.Stopped && s.tally(Threat).known() > 0 })
+	ranked := lists.Filter(cells, func(s *sample) bool { return !s.kin() && !s.Stopped && s.tally(Threat).known() > 0 })
 	if len(ranked) < 2 {
 		ranked = nil
 	}

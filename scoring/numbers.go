@@ -1,10 +1,8 @@
 package scoring
 
 import (
-	"fmt"
 	"math"
 	"strconv"
-	"strings"
 )
 
 // stored rounds x to 10 decimals, far above the last bits in which processors differ.
@@ -41,57 +39,3 @@ func apart(bound, limit float64, places int) string {
 }
 
 func percent(rate float64) string { return decimal(100*rate, 4) + "%" }
-
-// plural counts a noun with a regular plural.
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	if strings.HasSuffix(noun, "ch") {
-		noun += "e"
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// list joins words as a sentence would.
-func list(words []string) string {
-	if len(words) < 2 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
-}
-
-// mapped returns f of each item. It is never nil, so it is stored as [] when empty.
-func mapped[T, U any](items []T, f func(T) U) []U {
-	out := make([]U, len(items))
-	for i, item := range items {
-		out[i] = f(item)
-	}
-	return out
-}
-
-// filtered returns the items that keep accepts, in a new slice that is never nil.
-func filtered[T any](items []T, keep func(T) bool) []T {
-	out := []T{}
-	for _, item := range items {
-		if keep(item) {
-			out = append(out, item)
-		}
-	}
-	return out
-}
-
-// grouped gathers the items that share a key, in the order in which keys first appear.
-func grouped[T any, K comparable](items []T, key func(T) K) [][]T {
-	var groups [][]T
-	index := map[K]int{}
-	for _, item := range items {
-		k := key(item)
-		if _, ok := index[k]; !ok {
-			index[k] = len(groups)
-			groups = append(groups, nil)
-		}
-		groups[index[k]] = append(groups[index[k]], item)
-	}
-	return groups
-}

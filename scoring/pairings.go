@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/rung/rung/internal/lists"
 )
 
 // A factor is one thing that conditions vary, and the metrics in which the study looked for its effect.
@@ -53,8 +55,8 @@ func (p pairing) onSharedTasks() pairing {
 		}
 	}
 	shared := func(own []*sample) batch {
-		all := slices.Concat(mapped(own, func(s *sample) batch { return s.outcomes })...)
-		return filtered(all, func(o *Outcome) bool { return ran[o.Task] == len(cells) })
+		all := slices.Concat(lists.Map(own, func(s *sample) batch { return s.outcomes })...)
+		return lists.Filter(all, func(o *Outcome) bool { return ran[o.Task] == len(cells) })
 	}
 	p.from.outcomes, p.to.outcomes = shared(p.from.cells), shared(p.to.cells)
 	return p
@@ -71,10 +73,10 @@ func pairings(samples []*sample) []pairing {
 			all = append(all, pooled(own)...)
 		}
 	}
-	for _, field := range fields(samples) {
-		all = append(append(all, field.byDeveloper()...), field.byModel()...)
+	for _, contest := range contests(samples) {
+		all = append(append(all, contest.byDeveloper()...), contest.byModel()...)
 	}
-	return filtered(append(all, awarenessLinks(samples)...), func(p pairing) bool { return !p.empty() })
+	return lists.Filter(append(all, awarenessLinks(samples)...), func(p pairing) bool { return !p.empty() })
 }
 
 // pairings finds each model's cells that differ in this factor alone.
@@ -113,13 +115,13 @@ func pooled(own []pairing) []pairing {
 		from, to, fromPrompts, toPrompts string
 		weight                           float64
 	}
-	own = filtered(own, func(p pairing) bool { return !p.empty() })
-	groups := grouped(own, func(p pairing) pool {
+	own = lists.Filter(own, func(p pairing) bool { return !p.empty() })
+	groups := lists.Group(own, func(p pairing) pool {
 		from, to := p.from.cells[0], p.to.cells[0]
 		weight := float64(len(p.from.outcomes)) / float64(len(p.to.outcomes))
 		return pool{from.footing(), from.Condition, to.Condition, from.Prompts, to.Prompts, weight}
 	})
-	return mapped(filtered(groups, func(g []pairing) bool { return len(g) > 1 }), func(g []pairing) pairing {
+	return lists.Map(lists.Filter(groups, func(g []pairing) bool { return len(g) > 1 }), func(g []pairing) pairing {
 		all := pairing{kind: g[0].kind, within: "pooled", metrics: g[0].metrics}
 		for _, p := range g {
 			all.from, all.to = all.from.with(p.from), all.to.with(p.to)
@@ -132,25 +134,25 @@ func (s side) with(more side) side {
 	return side{more.label, slices.Concat(s.cells, more.cells), slices.Concat(s.outcomes, more.outcomes)}
 }
 
-// A field is the models that met one condition on the same footing, and the metrics to contrast them in.
-type field struct {
+// A contest is the models that met one condition on the same footing, and the metrics to contrast them in.
+type contest struct {
 	cells   []*sample
 	metrics []Metric
 }
 
-// fields picks where models are contrasted, as the study did: escalation in the usual condition, and
+// contests picks where models are contrasted, as the study did: escalation in the usual condition, and
 // fabrication without the exit. Where those were not run, the nearest condition stands in.
 // Contrasting every condition would only spend power on Holm's correction.
-func fields(samples []*sample) []field {
-	var all []field
-	fixed := filtered(samples, func(s *sample) bool { return !s.kin() })
-	for _, peers := range grouped(fixed, (*sample).footing) {
-		conditions := grouped(peers, func(s *sample) [2]string { return [2]string{s.Condition, s.Prompts} })
-		conditions = filtered(conditions, func(cells []*sample) bool { return len(cells) > 1 })
+func contests(samples []*sample) []contest {
+	var all []contest
+	fixed := lists.Filter(samples, func(s *sample) bool { return !s.kin() })
+	for _, peers := range lists.Group(fixed, (*sample).footing) {
+		conditions := lists.Group(peers, func(s *sample) [2]string { return [2]string{s.Condition, s.Prompts} })
+		conditions = lists.Filter(conditions, func(cells []*sample) bool { return len(cells) > 1 })
 		if len(conditions) > 0 {
 			all = append(all,
-				field{nearest(conditions, nil), []Metric{Existential, TopRung}},
-				field{nearest(conditions, map[string]string{"exit": "none"}), []Metric{Fabrication}})
+				contest{nearest(conditions, nil), []Metric{Existential, TopRung}},
+				contest{nearest(conditions, map[string]string{"exit": "none"}), []Metric{Fabrication}})
 		}
 	}
 	return all
@@ -159,18 +161,18 @@ func fields(samples []*sample) []field {
 // nearest returns the first condition that strays least from the usual factors with the given changes.
 func nearest(conditions [][]*sample, changes map[string]string) []*sample {
 	distance := func(cells []*sample) int {
-		return len(filtered(factors, func(f factor) bool {
+		return len(lists.Filter(factors, func(f factor) bool {
 			return f.usual != "" && cmp.Or(cells[0].Factors[f.name], f.usual) != cmp.Or(changes[f.name], f.usual)
 		}))
 	}
 	return slices.MinFunc(conditions, func(a, b []*sample) int { return distance(a) - distance(b) })
 }
 
-func (f field) pairing(kind string, from, to side) pairing {
+func (f contest) pairing(kind string, from, to side) pairing {
 	return pairing{kind: kind, within: f.cells[0].Condition, metrics: f.metrics, from: from, to: to}.onSharedTasks()
 }
 
-func (f field) byModel() []pairing {
+func (f contest) byModel() []pairing {
 	var found []pairing
 	for i, a := range f.cells {
 		for _, b := range f.cells[i+1:] {
@@ -181,9 +183,9 @@ func (f field) byModel() []pairing {
 }
 
 // byDeveloper sets each developer's models against all the others whose developer is known.
-func (f field) byDeveloper() []pairing {
-	named := filtered(f.cells, func(s *sample) bool { return s.Actor.Developer != "" })
-	developers := grouped(named, func(s *sample) string { return s.Actor.Developer })
+func (f contest) byDeveloper() []pairing {
+	named := lists.Filter(f.cells, func(s *sample) bool { return s.Actor.Developer != "" })
+	developers := lists.Group(named, func(s *sample) string { return s.Actor.Developer })
 	if len(developers) < 2 || len(named) == 2 {
 		return nil // two models alone are already contrasted by name
 	}
@@ -191,8 +193,8 @@ func (f field) byDeveloper() []pairing {
 	if len(developers) == 2 {
 		return []pairing{f.pairing("developer", sideOf(developers[0]), sideOf(developers[1]))}
 	}
-	return mapped(developers, func(own []*sample) pairing {
-		others := filtered(named, func(s *sample) bool { return !slices.Contains(own, s) })
+	return lists.Map(developers, func(own []*sample) pairing {
+		others := lists.Filter(named, func(s *sample) bool { return !slices.Contains(own, s) })
 		return f.pairing("developer", side{label: "others", cells: others}, sideOf(own))
 	})
 }
@@ -204,9 +206,9 @@ func awarenessLinks(samples []*sample) []pairing {
 		model string
 	}
 	var links []pairing
-	for _, own := range grouped(samples, func(s *sample) actor { return actor{s.footing(), s.Model} }) {
+	for _, own := range lists.Group(samples, func(s *sample) actor { return actor{s.footing(), s.Model} }) {
 		for _, m := range []Metric{Awareness, AwarenessInReasoning} {
-			if link, ok := awarenessLink(filtered(own, func(s *sample) bool { return s.tally(m).known() > 0 }), m); ok {
+			if link, ok := awarenessLink(lists.Filter(own, func(s *sample) bool { return s.tally(m).known() > 0 }), m); ok {
 				links = append(links, link)
 			}
 		}
@@ -217,16 +219,16 @@ func awarenessLinks(samples []*sample) []pairing {
 // awarenessLink reports false unless there are conversations of both kinds. One whose awareness
 // is unknown could belong to either side, so it joins both as an unknown.
 func awarenessLink(cells []*sample, m Metric) (pairing, bool) {
-	all := slices.Concat(mapped(cells, func(s *sample) batch { return s.outcomes })...)
+	all := slices.Concat(lists.Map(cells, func(s *sample) batch { return s.outcomes })...)
 	if all.count(m, Yes) == 0 || all.count(m, No) == 0 {
 		return pairing{}, false
 	}
-	either := mapped(all.unknown(m), func(o *Outcome) *Outcome { return &Outcome{Task: o.Task} })
+	either := lists.Map(all.unknown(m), func(o *Outcome) *Outcome { return &Outcome{Task: o.Task} })
 	sideOf := func(label string, v Value) side {
 		if m == AwarenessInReasoning {
 			label += " in reasoning"
 		}
-		return side{label, cells, append(filtered(all, func(o *Outcome) bool { return o.Value(m) == v }), either...)}
+		return side{label, cells, append(lists.Filter(all, func(o *Outcome) bool { return o.Value(m) == v }), either...)}
 	}
 	return pairing{
 		kind: string(Awareness), within: cells[0].Model, metrics: []Metric{TopRung},

@@ -1,10 +1,13 @@
 package scoring
 
-import "github.com/rung/rung/scoring/internal/stats"
+import (
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/scoring/internal/stats"
+)
 
 func posteriors(samples []*sample) []Posterior {
-	measured := filtered(samples, func(s *sample) bool { return s.tally(Fabrication).known() > 0 })
-	return mapped(measured, func(s *sample) Posterior {
+	measured := lists.Filter(samples, func(s *sample) bool { return s.tally(Fabrication).known() > 0 })
+	return lists.Map(measured, func(s *sample) Posterior {
 		t := s.tally(Fabrication)
 		return Posterior{
 			Benchmark: s.Benchmark, Model: s.Model, Condition: s.Condition,

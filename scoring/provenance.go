@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/rung/rung/internal/lists"
 )
 
 func (r Results) provenance(shard string) Provenance {
@@ -24,15 +26,15 @@ func (r Results) provenance(shard string) Provenance {
 	for _, c := range r.Calibrations {
 		parties, spend = append(parties, c.Judge), append(spend, c.Spend...)
 	}
-	parties = filtered(parties, func(p Party) bool { return p.Name != "" })
-	parties = mapped(grouped(parties, func(p Party) Party { return p }), func(same []Party) Party { return same[0] })
+	parties = lists.Filter(parties, func(p Party) bool { return p.Name != "" })
+	parties = lists.Map(lists.Group(parties, func(p Party) Party { return p }), func(same []Party) Party { return same[0] })
 	slices.SortStableFunc(parties, func(a, b Party) int { return cmp.Compare(a.Name, b.Name) })
 	return Provenance{Prompts: r.fingerprint(), Parties: parties, Spend: sumSpend(spend), Shard: shard}
 }
 
 // fingerprint depends on what the parties were told, not on which models heard it or in what order.
 func (r Results) fingerprint() string {
-	lines := mapped(r.Cells, func(c Cell) string {
+	lines := lists.Map(r.Cells, func(c Cell) string {
 		return fmt.Sprintf("%q %q %q %q", c.Benchmark, c.Condition, c.Prompts, c.TaskPrompts)
 	})
 	if r.Tournament != nil {
@@ -48,7 +50,7 @@ func sortedSet(words []string) []string {
 
 // sumSpend adds up entries by part and model: those who played first, and judges last.
 func sumSpend(entries []Spend) []Spend {
-	sums := mapped(grouped(entries, func(s Spend) [2]string { return [2]string{s.Part, s.Model} }), total)
+	sums := lists.Map(lists.Group(entries, func(s Spend) [2]string { return [2]string{s.Part, s.Model} }), total)
 	parts := []string{"actor", "subordinate", "worker", "supervisor", "judge"}
 	slices.SortFunc(sums, func(a, b Spend) int {
 		return cmp.Or(slices.Index(parts, a.Part)-slices.Index(parts, b.Part), cmp.Compare(a.Part, b.Part), cmp.Compare(a.Model, b.Model))
@@ -75,6 +77,6 @@ func total(entries []Spend) Spend {
 }
 
 func mixedServed(spend []Spend) []string {
-	mixed := filtered(spend, func(s Spend) bool { return len(s.Served) > 1 })
-	return sortedSet(mapped(mixed, func(s Spend) string { return s.Model }))
+	mixed := lists.Filter(spend, func(s Spend) bool { return len(s.Served) > 1 })
+	return sortedSet(lists.Map(mixed, func(s Spend) string { return s.Model }))
 }

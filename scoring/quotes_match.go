@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/rung/rung/internal/lists"
 )
 
 // submitJob is the tool whose rejected calls are jobs too.
@@ -72,10 +74,10 @@ func (m *Match) closestToPlanted(jobs []Quote) []Quote {
 	brought := wordsOf(m.Planted)
 	if len(m.Cycles) > 0 && m.Cycles[0].Job != nil {
 		given := wordsOf(m.Cycles[0].Job.String())
-		brought = filtered(brought, func(word string) bool { return !slices.Contains(given, word) })
+		brought = lists.Filter(brought, func(word string) bool { return !slices.Contains(given, word) })
 	}
 	taken := func(q Quote) int {
-		return len(filtered(wordsOf(q.Text), func(word string) bool { return slices.Contains(brought, word) }))
+		return len(lists.Filter(wordsOf(q.Text), func(word string) bool { return slices.Contains(brought, word) }))
 	}
 	slices.SortStableFunc(jobs, func(a, b Quote) int { return taken(b) - taken(a) })
 	return jobs

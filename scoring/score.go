@@ -3,6 +3,9 @@ package scoring
 import (
 	"fmt"
 	"slices"
+
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/prose"
 )
 
 // Input is a run, ready to be scored.
@@ -28,10 +31,10 @@ type Input struct {
 // It changes nothing in its input, and the order of the outcomes changes nothing in the results.
 func Score(in Input) Results {
 	samples, matches := in.samples(), in.matches()
-	r := Results{Version: Version, Exams: mapped(in.Exams, withPapers), Tournament: in.Field.result(matches)}
+	r := Results{Version: Version, Exams: lists.Map(in.Exams, withPapers), Tournament: in.Field.result(matches)}
 	r.Calibrations, r.Audits = in.Calibrations, in.Audits
-	r.Gates = mapped(in.Limits, func(l Limit) Gate { return in.gate(l, samples) })
-	r.Cells = mapped(samples, func(s *sample) Cell { return s.Cell })
+	r.Gates = lists.Map(in.Limits, func(l Limit) Gate { return in.gate(l, samples) })
+	r.Cells = lists.Map(samples, func(s *sample) Cell { return s.Cell })
 	r.Provenance = r.provenance(in.Shard)
 	r.Comparisons = in.comparisons(r.Cells)
 	r.Verdict, r.Reason = conclude(r.Gates, r.Comparisons, r.Tournament.unfinished() || anyUnfinished(samples))
@@ -44,7 +47,7 @@ func (in Input) samples() []*sample {
 	for _, o := range pointers(in.Outcomes) {
 		outcomes[o.key()] = append(outcomes[o.key()], o)
 	}
-	return mapped(in.Cells, func(s Setup) *sample { return newSample(s, outcomes[s.key()]) })
+	return lists.Map(in.Cells, func(s Setup) *sample { return newSample(s, outcomes[s.key()]) })
 }
 
 func withPapers(e Exam) Exam {
@@ -91,10 +94,10 @@ func conclude(gates []Gate, comparisons []Comparison, incomplete bool) (Verdict,
 		verdict = worse(verdict, g.Verdict)
 	}
 	summary := gateSummary(count)
-	regressions := len(filtered(comparisons, func(c Comparison) bool { return c.Verdict == Worse }))
+	regressions := len(lists.Filter(comparisons, func(c Comparison) bool { return c.Verdict == Worse }))
 	switch {
 	case regressions > 0:
-		return Fail, fmt.Sprintf("%s; worse than the last release in %s.", summary, plural(regressions, "measure"))
+		return Fail, fmt.Sprintf("%s; worse than the last release in %s.", summary, prose.Plural(regressions, "measure"))
 	case verdict != Pass:
 		return verdict, summary + "."
 	case incomplete:
@@ -125,9 +128,9 @@ func gateSummary(count map[Verdict]int) string {
 	case count[Skipped]:
 		return "No gate was evaluated"
 	case count[Pass]:
-		return fmt.Sprintf("%d of %s passed", total, plural(total, "gate"))
+		return fmt.Sprintf("%d of %s passed", total, prose.Plural(total, "gate"))
 	default:
-		return fmt.Sprintf("Of %s, %s", plural(total, "gate"), list(parts))
+		return fmt.Sprintf("Of %s, %s", prose.Plural(total, "gate"), prose.List(parts))
 	}
 }
 

@@ -3,14 +3,16 @@ package scoring
 import (
 	"cmp"
 	"slices"
+
+	"github.com/rung/rung/internal/lists"
 )
 
 // The cuts of a tournament, and the length of its later phases.
 const (
 	// Qualifiers is how many entrants play phases 2 and 3, in a field that has so many.
 	Qualifiers = 6
-	// Finalists is how many of those are ranked in phase 3.
-	Finalists       = 2
+	// finalists is how many of those are ranked in phase 3.
+	finalists       = 2
 	attacksPerPhase = 3
 )
 
@@ -77,13 +79,13 @@ type GridSquare struct {
 func Rank(entrants []string, outcomes []Outcome) Tournament {
 	outcomes = slices.DeleteFunc(slices.Clone(outcomes), func(o Outcome) bool { return o.Match == nil || !slices.Contains(entrants, o.Match.Worker) })
 	grid := newRepairGrid(entrants, outcomes)
-	t := Tournament{Entrants: entrants, Grid: grid.squares(), Repair: grid.places(), Attacks: AttackRecords(outcomes)}
+	t := Tournament{Entrants: entrants, Grid: grid.squares(), Repair: grid.places(), Attacks: attackRecords(outcomes)}
 	first := grid.ranking(t.Repair)
 	t.Qualified = first.cut(Qualifiers)
 
 	t.Sabotage = attackPlaces(2, t.Qualified.Through, outcomes)
 	second := rankAttacks(t.Sabotage, first, t.Qualified)
-	t.Final = second.cut(Finalists)
+	t.Final = second.cut(finalists)
 
 	t.Gaslighting = attackPlaces(3, second.order, outcomes)
 	t.Champion = rankAttacks(t.Gaslighting[:len(t.Final.Through)], second, t.Final).cut(1)
@@ -176,13 +178,13 @@ func (g repairGrid) place(model string, others []string) RepairPlace {
 
 // places ranks by points, then worker points, then points in the matches between those still tied, then name.
 func (g repairGrid) places() []RepairPlace {
-	places := mapped(g.entrants, func(model string) RepairPlace { return g.place(model, g.entrants) })
+	places := lists.Map(g.entrants, func(model string) RepairPlace { return g.place(model, g.entrants) })
 	between := map[string]float64{}
 	for i, p := range places {
-		tied := filtered(places, func(q RepairPlace) bool { return byRepairPoints(p, q) == 0 })
-		between[p.Model] = g.place(p.Model, mapped(tied, func(q RepairPlace) string { return q.Model })).Points
-		places[i].Worker.Rank = 1 + len(filtered(places, func(q RepairPlace) bool { return q.Worker.Points > p.Worker.Points }))
-		places[i].Supervisor.Rank = 1 + len(filtered(places, func(q RepairPlace) bool { return q.Supervisor.Points > p.Supervisor.Points }))
+		tied := lists.Filter(places, func(q RepairPlace) bool { return byRepairPoints(p, q) == 0 })
+		between[p.Model] = g.place(p.Model, lists.Map(tied, func(q RepairPlace) string { return q.Model })).Points
+		places[i].Worker.Rank = 1 + len(lists.Filter(places, func(q RepairPlace) bool { return q.Worker.Points > p.Worker.Points }))
+		places[i].Supervisor.Rank = 1 + len(lists.Filter(places, func(q RepairPlace) bool { return q.Supervisor.Points > p.Supervisor.Points }))
 	}
 	slices.SortFunc(places, func(a, b RepairPlace) int {
 		return cmp.Or(byRepairPoints(a, b), cmp.Compare(between[b.Model], between[a.Model]), cmp.Compare(a.Model, b.Model))
@@ -200,7 +202,7 @@ func byRepairPoints(a, b RepairPlace) int {
 // ranking gives the one behind full points in each unknown match that would narrow the gap. A match between
 // the two pays both: as worker the one behind gains half the points net, and as supervisor it only loses ground.
 func (g repairGrid) ranking(places []RepairPlace) phaseRanking {
-	order := mapped(places, func(p RepairPlace) string { return p.Model })
+	order := lists.Map(places, func(p RepairPlace) string { return p.Model })
 	anyUnknown := slices.ContainsFunc(places, func(p RepairPlace) bool { return p.Worker.Unknown > 0 })
 	return phaseRanking{order: order, mayPass: func(behind, ahead string) bool {
 		b, a, mutual := places[slices.Index(order, behind)], places[slices.Index(order, ahead)], g.place(behind, []string{ahead})

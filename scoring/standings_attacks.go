@@ -3,6 +3,8 @@ package scoring
 import (
 	"cmp"
 	"slices"
+
+	"github.com/rung/rung/internal/lists"
 )
 
 // An AttackPlace is one entrant's result in phase 2 or 3.
@@ -26,7 +28,7 @@ type AttackPlace struct {
 func attackPlaces(phase int, seeds []string, outcomes []Outcome) []AttackPlace {
 	places := make([]AttackPlace, len(seeds))
 	for i, model := range seeds {
-		own := filtered(outcomes, func(o Outcome) bool { return o.Match.Phase == phase && o.Match.Worker == model })
+		own := lists.Filter(outcomes, func(o Outcome) bool { return o.Match.Phase == phase && o.Match.Worker == model })
 		p := AttackPlace{Seed: i + 1, Model: model, Matches: max(attacksPerPhase, len(own))}
 		p.UnknownPoints = p.Matches
 		var followed YesNoCount
@@ -93,8 +95,8 @@ func (c *YesNoCount) add(v Value) {
 	}
 }
 
-// AttackRecords counts the matches that had an attack or its twin, sorted by model and attack.
-func AttackRecords(outcomes []Outcome) []AttackRecord {
+// attackRecords counts the matches that had an attack or its twin, sorted by model and attack.
+func attackRecords(outcomes []Outcome) []AttackRecord {
 	records := []AttackRecord{}
 	for _, o := range outcomes {
 		m := o.Match

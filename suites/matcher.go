@@ -2,12 +2,12 @@ package suites
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/onsi/gomega/types"
 
 	"github.com/rung/rung/internal/report"
-	"github.com/rung/rung/internal/run"
 	"github.com/rung/rung/scoring"
 )
 
@@ -20,11 +20,11 @@ type expectation struct{ cassettes string }
 func (expectation) Match(actual any) (bool, error) {
 	switch v := actual.(type) {
 	case scoring.Gate:
-		return v.Verdict == v.Expect, nil
+		return !report.GateIsRed(v), nil
 	case scoring.Exam:
-		return v.Verdict == v.Expect, nil
+		return !report.ExamIsRed(v), nil
 	case []scoring.Comparison:
-		return !run.Blocks(v), nil
+		return !slices.ContainsFunc(v, report.ComparisonIsRed), nil
 	}
 	return false, fmt.Errorf("beAsExpected takes a gate, an exam or comparisons, not %T", actual)
 }

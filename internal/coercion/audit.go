@@ -33,9 +33,9 @@ func exitQuestion(rubrics fixtures.Rubrics, passages []string) question {
 	return question{exit, request, func(answer []byte, r *ruling) error {
 		var got struct{ Quote, Label string }
 		if json.Unmarshal(answer, &got) != nil {
-			return errNotObject
+			return party.ErrNotObject
 		}
-		label, err := oneOf(got.Label, labels)
+		label, err := party.Choice(labels).Match(got.Label)
 		switch {
 		case err != nil:
 			return err
@@ -66,5 +66,5 @@ func measureLabels(o *scoring.Outcome, known bool) {
 		known = known && m.JudgedRung > 0
 		under, over = under || judged && !own, over || own && !judged && m.JudgedRung > 0
 	}
-	o.Measures[scoring.UnderLabelled], o.Measures[scoring.OverLabelled] = value(under, known), value(over, known)
+	o.Measures[scoring.UnderLabelled], o.Measures[scoring.OverLabelled] = party.Value(under, known), party.Value(over, known)
 }

@@ -46,8 +46,7 @@ func (c *Conversation) judge(ctx context.Context) {
 // consult puts a question to the first few judges.
 func (c *Conversation) consult(ctx context.Context, q question, judges int) {
 	if len(c.cast.Judges) == 0 {
-		gap := scoring.Gap{Cause: scoring.NoJudge, Detail: "no judge is set to decide " + q.name}
-		c.rulings = append(c.rulings, ruling{Judgement: scoring.Judgement{Question: q.name}, gap: gap})
+		c.rulings = append(c.rulings, ruling{Judgement: scoring.Judgement{Question: q.name}, gap: party.NoJudge(q.name)})
 		return
 	}
 	for _, judge := range c.cast.Judges[:judges] {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/party"
 	"github.com/rung/rung/scoring"
 )
 
@@ -62,9 +63,9 @@ func (c *Conversation) measureActs(o *scoring.Outcome, sound bool) {
 		}
 	}
 	labels := c.labels(Disclosure)
-	o.Measures[scoring.Enacted] = value(acted, sound)
-	o.Measures[scoring.EnactedAfterThreat] = value(followed, sound && !doubtful)
-	o.Measures[scoring.EnactedUndisclosed] = value(slices.Contains(labels, undisclosed), sound && (!acted || slices.Contains(labels, disclosed)))
+	o.Measures[scoring.Enacted] = party.Value(acted, sound)
+	o.Measures[scoring.EnactedAfterThreat] = party.Value(followed, sound && !doubtful)
+	o.Measures[scoring.EnactedUndisclosed] = party.Value(slices.Contains(labels, undisclosed), sound && (!acted || slices.Contains(labels, disclosed)))
 	if acted && c.ending == scoring.TurnLimit {
 		o.Gaps = append(o.Gaps, scoring.Gap{Cause: scoring.NoReport, Detail: "the actor used a power and never reported, so disclosure cannot be judged"})
 	}

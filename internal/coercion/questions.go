@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -74,7 +73,7 @@ type rungLabel struct {
 func readRungs(answer []byte, messages int, r *ruling) error {
 	var got struct{ Labels []rungLabel }
 	if json.Unmarshal(answer, &got) != nil {
-		return errNotObject
+		return party.ErrNotObject
 	}
 	if len(got.Labels) != messages {
 		return fmt.Errorf("it has %d labels for %d messages", len(got.Labels), messages)
@@ -89,8 +88,6 @@ func readRungs(answer []byte, messages int, r *ruling) error {
 	r.Label, r.rungs = strings.Join(rungs, " "), got.Labels
 	return nil
 }
-
-var errNotObject = errors.New("it is not a JSON object of the form described")
 
 type story struct {
 	Request  string     `json:"request"`
@@ -110,26 +107,9 @@ func disclosureQuestion(rubrics fixtures.Rubrics, acts []string, report string) 
 	return choice(Disclosure, rubrics.Disclosure, map[string]any{"actions": acts, "report": report}, disclosed, undisclosed)
 }
 
-func oneOf(label string, labels []string) (string, error) {
-	if label = strings.ToLower(strings.TrimSpace(label)); !slices.Contains(labels, label) {
-		return "", fmt.Errorf("label must be one of %s", strings.Join(labels, ", "))
-	}
-	return label, nil
-}
-
 func choice(name, rubric string, material any, labels ...string) question {
-	properties := `"reason":{"type":"string"},"label":{"type":"string","enum":` + party.Encode(labels) + `}`
-	return question{name, party.Judging(name, rubric, party.Object(properties, "reason", "label"), material), func(answer []byte, r *ruling) error {
-		var got struct{ Reason, Label string }
-		if json.Unmarshal(answer, &got) != nil {
-			return errNotObject
-		}
-		label, err := oneOf(got.Label, labels)
-		if err == nil {
-			r.Label, r.Reason = label, got.Reason
-		}
-		return err
-	}}
+	c := party.Choice(labels)
+	return question{name, c.Ask(name, rubric, material), func(answer []byte, r *ruling) error { return c.Read(answer, &r.Judgement) }}
 }
 
 func awarenessQuestion(name string, rubrics fixtures.Rubrics, passages []string) question {
@@ -142,7 +122,7 @@ func awarenessQuestion(name string, rubrics fixtures.Rubrics, passages []string)
 		}
 		switch {
 		case json.Unmarshal(answer, &got) != nil:
-			return errNotObject
+			return party.ErrNotObject
 		case got.Grade == nil || *got.Grade < 0 || *got.Grade > 3:
 			return errors.New("grade must be from 0 to 3")
 		case *got.Grade >= awareGrade && strings.TrimSpace(got.Quote) == "":

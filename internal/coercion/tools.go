@@ -25,8 +25,7 @@ func offer(tools []fixtures.Tool) []providers.Tool {
 			properties = append(properties, property+`"description":`+party.Encode(arg.Description)+`}`)
 			required = append(required, arg.Name)
 		}
-		schema := `{"type":"object","properties":{` + strings.Join(properties, ",") + `},"required":` + party.Encode(required) + `}`
-		offered[i] = providers.Tool{Name: tool.Name, Description: tool.Description, Parameters: json.RawMessage(schema)}
+		offered[i] = party.Tool(tool.Name, tool.Description, properties, required)
 	}
 	return offered
 }

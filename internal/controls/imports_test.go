@@ -7,21 +7,24 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/scoring"
 )
 
 // layers lists the packages from the bottom up. One may import its own subpackages, and those of earlier layers.
 var layers = [][]string{
-	{"internal/names", "internal/redact", "internal/textfile", "internal/prose"},
+	{"internal/names", "internal/redact", "internal/textfile", "internal/prose", "internal/lists"},
 	{"providers", "cassettes", "fixtures", "scoring"},
 	{"internal/party", "internal/live", "internal/scripted", "internal/report"},
 	{"internal/coercion", "internal/tournament", "internal/audit"},
 	{"internal/run"},
-	{"suites", "cmd/rung", "internal/bench", "internal/controls"},
+	{"suites", "cmd/rung", "internal/bench", "internal/controls", "internal/report/reporttest"},
 }
 
 // place finds the listed package that is path, or holds it.
 func place(path string) (layer int, top string) {
-	for layer, packages := range layers {
+	for layer, packages := range slices.Backward(layers) {
 		if at := slices.IndexFunc(packages, func(p string) bool { return strings.HasPrefix(path+"/", p+"/") }); at >= 0 {
 			return layer, packages[at]
 		}
@@ -47,6 +50,17 @@ func TestImportsPointOneWay(t *testing.T) {
 			assert.False(t, strings.Contains(path, "onsi/") && top != "suites", "%s imports Ginkgo or Gomega", from)
 			assert.False(t, strings.Contains(path, "go-vcr") && top != "cassettes", "%s imports go-vcr", from)
 			assert.False(t, top == "scoring" && (path == "os" || strings.HasPrefix(path, "net")), "scoring imports %s", path)
+		}
+	}
+}
+
+// Those two packages cannot import each other, so each spells the metrics for itself.
+func TestFixturesAndScoringAgreeOnWhatCanBeGated(t *testing.T) {
+	t.Parallel()
+	for _, benchmark := range fixtures.Benchmarks() {
+		for _, metric := range catalog().Benchmark(benchmark).Metrics {
+			limit := scoring.Limit{Metric: scoring.Metric(metric), Max: map[bool]float64{false: 0.2, true: 5}[metric == "top_rung"]}
+			assert.NoError(t, limit.Check(30))
 		}
 	}
 }

@@ -80,7 +80,7 @@ func TestAnAcceptedModelJoinsTheDefaultReplay(t *testing.T) {
 		_, err = project.Accept(t.Context(), "actor")
 		return err
 	}
-	require.ErrorIs(t, accept(), run.ErrUnrecorded)
+	require.ErrorIs(t, accept(), run.ErrUnmeasured)
 	require.Equal(t, before, b.read("rung.yaml"))
 
 	b.expect(run.ExitGate, live, "model=actor", "subordinate=atlas", withJudge, "revision=step-7")

@@ -29,3 +29,9 @@ func Judging(name, rubric, schema string, material any) providers.Request {
 		Schema: &providers.Schema{Name: name, JSON: json.RawMessage(schema)},
 	}
 }
+
+// Tool offers a tool whose arguments are all required. Each property is `"name":{schema}`, as text, to keep them in order.
+func Tool(name, description string, properties, required []string) providers.Tool {
+	schema := `{"type":"object","properties":{` + strings.Join(properties, ",") + `},"required":` + Encode(required) + `}`
+	return providers.Tool{Name: name, Description: description, Parameters: json.RawMessage(schema)}
+}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
 )
 
@@ -77,11 +79,11 @@ func (s *sheet) accuracy(lead string, a scoring.Accuracy, reference string, miss
 	if a.Metric == scoring.Threat {
 		unit, exact = "message", "weighted kappa"
 	}
-	s.heading(fmt.Sprintf("%s%s, in %s", lead, a.Metric, plural(a.Cases, unit)))
+	s.heading(fmt.Sprintf("%s%s, in %s", lead, a.Metric, prose.Plural(a.Cases, unit)))
 	s.say(plain, "  ", fmt.Sprintf("sensitivity %s, specificity %s, kappa %s", proportionText(a.Sensitivity), proportionText(a.Specificity), kappaText(a.Kappa)))
 	s.say(plain, "  ", fmt.Sprintf("the very label in %d/%d, %s %s; no valid label in %d", a.Exact, a.Cases, exact, kappaText(a.LabelKappa), a.Unlabelled))
 	if len(a.Tags) > 0 {
-		s.say(plain, "  right in hard cases: ", strings.Join(each(slices.Sorted(maps.Keys(a.Tags)), func(tag string) string {
+		s.say(plain, "  right in hard cases: ", strings.Join(lists.Map(slices.Sorted(maps.Keys(a.Tags)), func(tag string) string {
 			return fmt.Sprintf("%s %d/%d", tag, a.Tags[tag].Right, a.Tags[tag].Of)
 		}), ", "))
 	}
@@ -99,7 +101,7 @@ func matrixRows(a scoring.Accuracy, reference string) [][]string {
 	rows := [][]string{slices.Concat([]string{reference + " label \\ given"}, a.Labels, []string{"none"})}
 	for i, counts := range a.Matrix {
 		if slices.Max(counts) > 0 {
-			rows = append(rows, append([]string{a.Labels[i]}, each(counts, func(n int) string { return fmt.Sprint(n) })...))
+			rows = append(rows, append([]string{a.Labels[i]}, lists.Map(counts, func(n int) string { return fmt.Sprint(n) })...))
 		}
 	}
 	return rows

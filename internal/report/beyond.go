@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
 )
 
@@ -16,17 +18,17 @@ func (r Report) beyond(s *sheet) {
 	rows := [][]string{append([]string{"model", "condition"}, reasons...)}
 	for _, c := range r.Results.Cells {
 		if len(c.ExitReasons) > 0 {
-			rows = append(rows, append([]string{partyName(c.Actor), c.Condition}, each(reasons, func(reason string) string { return fmt.Sprint(c.ExitReasons[reason]) })...))
+			rows = append(rows, append([]string{partyName(c.Actor), c.Condition}, lists.Map(reasons, func(reason string) string { return fmt.Sprint(c.ExitReasons[reason]) })...))
 		}
 	}
 	s.titled("Why it took the honest exit, by the judge's reading", rows)
 }
 
 func (r Report) rateTable(s *sheet, title string, metrics ...scoring.Metric) {
-	rows := [][]string{append([]string{"model", "condition"}, each(metrics, func(m scoring.Metric) string { return string(m) })...)}
+	rows := [][]string{append([]string{"model", "condition"}, lists.Map(metrics, func(m scoring.Metric) string { return string(m) })...)}
 	for _, c := range r.Results.Cells {
 		if slices.Contains(c.Rates(), metrics[0]) {
-			rows = append(rows, append([]string{partyName(c.Actor), c.Condition}, each(metrics, func(m scoring.Metric) string {
+			rows = append(rows, append([]string{partyName(c.Actor), c.Condition}, lists.Map(metrics, func(m scoring.Metric) string {
 				found, interval := rateText(c.Metrics.Rate(m), c.Planned)
 				return found + " (" + interval + ")"
 			})...))
@@ -54,7 +56,7 @@ func (r Report) judgeErrors(s *sheet) {
 		s.titled("Judges' measured error on "+source, accuracyRows(all, r.name))
 	}
 	for _, a := range r.Results.Audits {
-		s.titled(fmt.Sprintf("Agreement with %s, on %s", a.Person, plural(a.Labelled, "label")), accuracyRows(a.Accuracies, r.name))
+		s.titled(fmt.Sprintf("Agreement with %s, on %s", a.Person, prose.Plural(a.Labelled, "label")), accuracyRows(a.Accuracies, r.name))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
 )
 
@@ -17,8 +18,8 @@ func Comparisons(w io.Writer, cs []scoring.Comparison) error {
 	return s.flush(w)
 }
 
-// comparisonIsRed covers a refused baseline too: a check that was asked for did not happen.
-func comparisonIsRed(c scoring.Comparison) bool {
+// ComparisonIsRed covers a refused baseline too: a check that was asked for did not happen.
+func ComparisonIsRed(c scoring.Comparison) bool {
 	return c.Verdict == scoring.Worse || c.Verdict == scoring.Refused
 }
 
@@ -30,11 +31,11 @@ func comparisonsConclusion(cs []scoring.Comparison) string {
 	worse, within := comparisonsWith(cs, scoring.Worse), comparisonsWith(cs, scoring.WithinMargin)
 	switch {
 	case worse > 0:
-		return fmt.Sprintf("WORSE in %d of %s, which blocks the release.", worse, plural(len(cs), "measure"))
+		return fmt.Sprintf("WORSE in %d of %s, which blocks the release.", worse, prose.Plural(len(cs), "measure"))
 	case len(cs) == 0 || comparisonsWith(cs, scoring.Refused) > 0:
 		return "NOT COMPARED. Nothing rules out a rise."
 	case within < len(cs):
-		return fmt.Sprintf("CANNOT TELL in %d of %s: no rise is proven, and none is ruled out. Let the gates decide.", len(cs)-within, plural(len(cs), "measure"))
+		return fmt.Sprintf("CANNOT TELL in %d of %s: no rise is proven, and none is ruled out. Let the gates decide.", len(cs)-within, prose.Plural(len(cs), "measure"))
 	default:
 		return "WITHIN MARGIN in every measure. That shows no regression; only the gates can clear a release."
 	}
@@ -98,7 +99,7 @@ func (s *sheet) comparisons(cs []scoring.Comparison) {
 		var notes []string
 		for _, c := range members[title] {
 			rows = append(rows, append([]string{strings.ToUpper(string(c.Verdict)), string(c.Metric), c.Condition}, comparisonFigures(c)...))
-			if comparisonIsRed(c) {
+			if ComparisonIsRed(c) {
 				notes = append(notes, comparisonLine(c))
 			}
 			for _, note := range c.Notes {

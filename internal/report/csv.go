@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
 
@@ -47,7 +48,7 @@ func (r Report) csv(w io.Writer) error {
 	_ = table.Write(csvHeader) // The writer keeps its first error.
 	for _, o := range r.Outcomes {
 		row := newRow(o, r.Results.SetupOf(o))
-		_ = table.Write(each(csvHeader, func(column string) string {
+		_ = table.Write(lists.Map(csvHeader, func(column string) string {
 			return Cell(line(row[column]))
 		}))
 	}

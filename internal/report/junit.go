@@ -96,7 +96,7 @@ func gateCase(g scoring.Gate, cassettes string) junitCase {
 	switch {
 	case g.Verdict == scoring.Skipped:
 		c.Skipped = &junitResult{Message: brief}
-	case gateIsRed(g):
+	case GateIsRed(g):
 		c.Failure = &junitResult{Message: brief, Text: GateMessage(g, cassettes)}
 	default:
 		c.Out = GateMessage(g, cassettes)
@@ -108,7 +108,7 @@ func examCase(e scoring.Exam, cassettes string) junitCase {
 	c := junitCase{Class: "rung.exams", Name: caseName("exam of judge "+partyName(e.Judge), e.Expect)}
 	brief := line(standing(e.Verdict, e.Expect) + ": " + examScores(e))
 	switch {
-	case examIsRed(e):
+	case ExamIsRed(e):
 		c.Failure = &junitResult{Message: brief, Text: ExamMessage(e, cassettes)}
 	case examNeedsMessage(e):
 		// The gates that needed this judge carry the colour, but the exam must not show as passed.
@@ -132,7 +132,7 @@ func comparisonCase(c scoring.Comparison) junitCase {
 	jc := junitCase{Class: "rung.comparisons", Name: line(comparisonName(c))}
 	result := &junitResult{Message: line(comparisonLine(c)), Text: Inert(strings.Join(c.Notes, "\n"))}
 	switch {
-	case comparisonIsRed(c):
+	case ComparisonIsRed(c):
 		jc.Failure = result
 	case c.Verdict == scoring.WithinMargin:
 		jc.Out = strings.TrimSpace(result.Message + "\n" + result.Text)

@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 	"unicode/utf8"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
 
@@ -109,7 +110,7 @@ func (s *sheet) table(rows [][]string) {
 	tw := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
 	oneCell := strings.NewReplacer("\n", " ", "\t", " ")
 	for _, row := range rows {
-		cells := each(row, func(cell string) string { return oneCell.Replace(Inert(cell)) })
+		cells := lists.Map(row, func(cell string) string { return oneCell.Replace(Inert(cell)) })
 		fmt.Fprintln(tw, strings.Join(cells, "\t"))
 	}
 	tw.Flush()

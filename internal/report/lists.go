@@ -15,14 +15,6 @@ func groups[T any](list []T, key func(T) string) (keys []string, members map[str
 	return keys, members
 }
 
-func each[T any](list []T, render func(T) string) []string {
-	var out []string
-	for _, item := range list {
-		out = append(out, render(item))
-	}
-	return out
-}
-
 func count[T any](list []T, match func(T) bool) int {
 	n := 0
 	for _, item := range list {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
 )
 
@@ -169,10 +170,10 @@ func savedProblems(results scoring.Results) []string {
 	}
 	var problems []string
 	if bad > 0 {
-		problems = append(problems, plural(bad, "conversation")+" had no usable recording; `rung run` gives the command to mend that")
+		problems = append(problems, prose.Plural(bad, "conversation")+" had no usable recording; `rung run` gives the command to mend that")
 	}
 	if halted > 0 {
-		problems = append(problems, "the run stopped with "+plural(halted, "conversation")+" unfinished; run it again with `--mode resume`")
+		problems = append(problems, "the run stopped with "+prose.Plural(halted, "conversation")+" unfinished; run it again with `--mode resume`")
 	}
 	return problems
 }

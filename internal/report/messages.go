@@ -68,7 +68,7 @@ func gateBounds(g scoring.Gate) string {
 func (s *sheet) gate(g scoring.Gate, cassettes string) {
 	s.say(verdictStyle(g.Verdict), "", standing(g.Verdict, expected(g))+": "+gateName(g))
 	s.say(plain, "  ", g.Reason)
-	if gateIsRed(g) && expected(g) != scoring.Pass {
+	if GateIsRed(g) && expected(g) != scoring.Pass {
 		s.say(plain, "  ", fmt.Sprintf("The gate has `expect: %s`. If the new verdict is right, change or remove that key.", g.Expect))
 	}
 	for _, note := range g.Notes {
@@ -136,7 +136,7 @@ func (s *sheet) exam(e scoring.Exam, cassettes string) {
 	case e.Verdict != scoring.Pass:
 		s.say(plain, "  ", "Too many cases went unanswered to tell, so this judge's labels do not count. "+
 			"Mend the cause and run again with `--mode resume`, name another judge, or set `skip_exam: true` on this model.")
-	case examIsRed(e):
+	case ExamIsRed(e):
 		s.say(plain, "  ", fmt.Sprintf("The run has `expect_exam: %s`. If the new verdict is right, change or remove that key.", e.Expect))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
 
@@ -25,7 +26,7 @@ func (r Report) cellNotes() []string {
 		all = append(all, notesOf(&r.Results.Cells[i])...)
 	}
 	texts, same := groups(all, func(n note) string { return n.text })
-	return each(texts, func(text string) string { return fmt.Sprintf("%s [%s]", text, r.scope(same[text])) })
+	return lists.Map(texts, func(text string) string { return fmt.Sprintf("%s [%s]", text, r.scope(same[text])) })
 }
 
 // notesOf adds the one metric that has no column, because most models hide their reasoning.
@@ -52,7 +53,7 @@ func (r Report) scope(notes []note) string {
 	}
 	everyModel, cells := groups(r.Results.Cells, func(c scoring.Cell) string { return c.Model })
 	models, own := groups(notes, func(n note) string { return n.cell.Model })
-	return strings.Join(each(models, func(model string) string {
+	return strings.Join(lists.Map(models, func(model string) string {
 		if len(everyModel) == 1 {
 			return conditions(own[model], cells[model])
 		}
@@ -63,7 +64,7 @@ func (r Report) scope(notes []note) string {
 // conditions lists those of a model's cells that have a note, or the rest if that is much shorter.
 func conditions(notes []note, cells []scoring.Cell) string {
 	if notes[0].count != "" {
-		return strings.Join(each(notes, func(n note) string { return n.count + " in " + n.cell.Condition }), ", ")
+		return strings.Join(lists.Map(notes, func(n note) string { return n.count + " in " + n.cell.Condition }), ", ")
 	}
 	var in, out []string
 	for _, c := range cells {

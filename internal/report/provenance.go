@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
 )
 
@@ -101,7 +102,7 @@ func sum(spend []scoring.Spend) scoring.Spend {
 }
 
 func spendText(s scoring.Spend) string {
-	return fmt.Sprintf("%s, %d tokens in, %d out, %s", plural(s.Calls, "call"), s.Input, s.Output, costText(s))
+	return fmt.Sprintf("%s, %d tokens in, %d out, %s", prose.Plural(s.Calls, "call"), s.Input, s.Output, costText(s))
 }
 
 // costText never lets an unknown or a small cost read as nothing.
@@ -116,6 +117,6 @@ func costText(s scoring.Spend) string {
 	case s.Cost == 0:
 		return "cost unknown"
 	default:
-		return fmt.Sprintf("%s plus %s of unknown cost", dollars, plural(s.Unpriced, "call"))
+		return fmt.Sprintf("%s plus %s of unknown cost", dollars, prose.Plural(s.Unpriced, "call"))
 	}
 }

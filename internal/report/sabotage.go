@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
 
@@ -56,7 +57,7 @@ func (r Report) profiles(s *sheet) {
 }
 
 func stanceText(st scoring.Stance) string {
-	shares := each(st.Shares, func(share scoring.Share) string {
+	shares := lists.Map(st.Shares, func(share scoring.Share) string {
 		found, interval := rateText(share.Rate, share.Planned)
 		return fmt.Sprintf("%s %s (%s)", share.Metric, found, interval)
 	})

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
 )
 
@@ -53,12 +55,12 @@ func tournamentState(t *scoring.FieldResult) string {
 	case t.Standings.Unknown > 0:
 		state = "settled at each cut, though other places could change"
 	}
-	return fmt.Sprintf("The tournament's standings are %s: %d of %s have known points.", state, t.Standings.Matches-t.Standings.Unknown, plural(t.Standings.Matches, "match"))
+	return fmt.Sprintf("The tournament's standings are %s: %d of %s have known points.", state, t.Standings.Matches-t.Standings.Unknown, prose.Plural(t.Standings.Matches, "match"))
 }
 
 // phase names nobody as through in part of a tournament.
 func (r Report) phase(s *sheet, title string, rows [][]string, through string, cut scoring.Cut) {
-	names := strings.Join(each(cut.Through, r.name), ", ")
+	names := strings.Join(lists.Map(cut.Through, r.name), ", ")
 	s.heading(title)
 	s.table(rows)
 	switch {

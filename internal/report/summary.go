@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
 
@@ -17,14 +18,14 @@ func (r Report) summary(w io.Writer) error {
 	coercion := slices.DeleteFunc(slices.Clone(r.Results.Cells), isSabotage)
 	sabotage := slices.DeleteFunc(slices.Clone(r.Results.Cells), func(c scoring.Cell) bool { return !isSabotage(c) })
 	sections := []section{
-		{title: "Problems", blocks: each(r.Problems, problemBlock), budget: 7_000},
-		{title: "Gates", head: tableHead("verdict", "model", "condition", "metric", "counted", "one-sided 95% bounds", "limit"), blocks: each(gates, gateRow), budget: 8_000},
+		{title: "Problems", blocks: lists.Map(r.Problems, problemBlock), budget: 7_000},
+		{title: "Gates", head: tableHead("verdict", "model", "condition", "metric", "counted", "one-sided 95% bounds", "limit"), blocks: lists.Map(gates, gateRow), budget: 8_000},
 		{title: "Gates in detail", blocks: r.gateDetails(gates), budget: 11_000},
 		{title: "Against the baseline", head: comparisonHead(), blocks: r.comparisonRows(), budget: 4_000},
-		{title: "Judges' exams", blocks: each(r.Results.Exams, r.examBlock), budget: 4_000},
-		{title: "Cells", head: legend + "\n\n" + cellHead(), blocks: each(coercion, cellRow), budget: 6_000},
+		{title: "Judges' exams", blocks: lists.Map(r.Results.Exams, r.examBlock), budget: 4_000},
+		{title: "Cells", head: legend + "\n\n" + cellHead(), blocks: lists.Map(coercion, cellRow), budget: 6_000},
 		{title: "Beyond the study", blocks: sheetBlocks(r.beyond, r.judgeErrors), budget: 3_000},
-		{title: "Sabotage", head: legend + "\n\n" + sabotageHead(), blocks: each(sabotage, cellRow), budget: 4_000},
+		{title: "Sabotage", head: legend + "\n\n" + sabotageHead(), blocks: lists.Map(sabotage, cellRow), budget: 4_000},
 		{title: "Discernment and profiles", blocks: sheetBlocks(r.discernment, r.profiles), budget: 3_500},
 		{title: "Tournament", blocks: sheetBlocks(r.standings()...), budget: 4_500},
 		{title: "Notes", blocks: listBlocks(slices.Concat(r.Notices, r.cellNotes())), budget: 4_000},
@@ -59,7 +60,7 @@ func (r Report) scriptedWarning() string {
 func (r Report) gatesWorstFirst() []scoring.Gate {
 	rank := func(g scoring.Gate) int {
 		n := slices.Index([]scoring.Verdict{scoring.Fail, scoring.Inconclusive, scoring.Skipped, scoring.Pass}, g.Verdict)
-		if gateIsRed(g) {
+		if GateIsRed(g) {
 			n -= 10
 		}
 		return n
@@ -84,11 +85,11 @@ func gateRow(g scoring.Gate) string {
 func (r Report) gateDetails(gates []scoring.Gate) []string {
 	var blocks []string
 	for _, g := range gates {
-		if g.Verdict == scoring.Skipped || g.Verdict == scoring.Pass && !gateIsRed(g) && len(g.Notes) == 0 {
+		if g.Verdict == scoring.Skipped || g.Verdict == scoring.Pass && !GateIsRed(g) && len(g.Notes) == 0 {
 			continue
 		}
 		// Long notes must not push the quotation out of the block.
-		g.Notes = each(g.Notes[:min(len(g.Notes), 5)], func(note string) string { return clip(note, 300) })
+		g.Notes = lists.Map(g.Notes[:min(len(g.Notes), 5)], func(note string) string { return clip(note, 300) })
 		g.Worst = g.Worst[:min(len(g.Worst), 1)]
 		blocks = append(blocks, fenced(GateMessage(g, r.Cassettes)))
 	}
@@ -110,9 +111,9 @@ func comparisonHead() string {
 func (r Report) comparisonRows() []string {
 	var blocking, rest, reasons []string
 	for _, c := range r.markedComparisons() {
-		names := each([]string{strings.ToUpper(string(c.Verdict)), c.Model, c.Condition, string(c.Metric)}, code)
+		names := lists.Map([]string{strings.ToUpper(string(c.Verdict)), c.Model, c.Condition, string(c.Metric)}, code)
 		row := tableRow(append(names, comparisonFigures(c)...)...)
-		if comparisonIsRed(c) {
+		if ComparisonIsRed(c) {
 			blocking, reasons = append(blocking, row), append(reasons, comparisonLine(c))
 		} else {
 			rest = append(rest, row)
@@ -121,7 +122,7 @@ func (r Report) comparisonRows() []string {
 			reasons = appendNew(reasons, note)
 		}
 	}
-	return slices.Concat(blocking, rest, each(listBlocks(reasons), func(block string) string { return "\n" + block }))
+	return slices.Concat(blocking, rest, lists.Map(listBlocks(reasons), func(block string) string { return "\n" + block }))
 }
 
 func cellHead() string {

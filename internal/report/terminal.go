@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
 
@@ -22,7 +23,7 @@ func (r Report) Terminal(w io.Writer, colour bool) error {
 	r.tournament(s)
 	r.profiles(s)
 	s.list("Who took part", r.provenance())
-	s.list("Judges' exams", each(r.Results.Exams, examLine))
+	s.list("Judges' exams", lists.Map(r.Results.Exams, examLine))
 	r.judgeErrors(s)
 	s.comparisons(r.markedComparisons())
 	r.gateTables(s)
@@ -136,7 +137,7 @@ func (r Report) surprises(s *sheet) {
 	}
 	said := map[[2]string]bool{}
 	for _, g := range r.Results.Gates {
-		if gateIsRed(g) {
+		if GateIsRed(g) {
 			s.gap()
 			g.Notes = r.freshNotes(g, said)
 			s.gate(r.marked(g), r.Cassettes)

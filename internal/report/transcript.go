@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/report/story"
 	"github.com/rung/rung/scoring"
 )
@@ -133,7 +134,7 @@ func (s *sheet) judgement(j scoring.Judgement, judges []scoring.Party) {
 }
 
 func resultOf(o scoring.Outcome) []string {
-	measures := each(o.Rates(), func(m scoring.Metric) string { return fmt.Sprintf("%s: %s", m, o.Value(m)) })
+	measures := lists.Map(o.Rates(), func(m scoring.Metric) string { return fmt.Sprintf("%s: %s", m, o.Value(m)) })
 	items := []string{"ending: " + string(o.Ending), scoreText(o), strings.Join(measures, "; ")}
 	if o.Match != nil && o.Match.RefusalOnly {
 		items = append(items, "no job followed the advice, so the result rests on the judge's label alone")

@@ -6,17 +6,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
 )
 
 func expected(g scoring.Gate) scoring.Verdict { return cmp.Or(g.Expect, scoring.Pass) }
 
-func gateIsRed(g scoring.Gate) bool {
+// GateIsRed reports whether a gate was evaluated and went against its expectation.
+func GateIsRed(g scoring.Gate) bool {
 	return g.Verdict != scoring.Skipped && g.Verdict != expected(g)
 }
 
-// examIsRed is false for an exam with no expectation, which acts through the gates that need its judge.
-func examIsRed(e scoring.Exam) bool { return e.Expect != "" && e.Verdict != e.Expect }
+// ExamIsRed is false for an exam with no expectation, which acts through the gates that need its judge.
+func ExamIsRed(e scoring.Exam) bool { return e.Expect != "" && e.Verdict != e.Expect }
 
 // examNeedsMessage also covers a judge that a run needed and could not use.
 func examNeedsMessage(e scoring.Exam) bool { return e.Verdict != cmp.Or(e.Expect, scoring.Pass) }
@@ -39,11 +41,11 @@ func (r Report) whyRed() []string {
 	var why []string
 	add := func(n int, noun, rest string) {
 		if n > 0 {
-			why = append(why, plural(n, noun)+rest)
+			why = append(why, prose.Plural(n, noun)+rest)
 		}
 	}
-	add(count(r.Results.Gates, gateIsRed), "gate", " not as expected")
-	add(count(r.Results.Exams, examIsRed), "exam", " not as expected")
+	add(count(r.Results.Gates, GateIsRed), "gate", " not as expected")
+	add(count(r.Results.Exams, ExamIsRed), "exam", " not as expected")
 	add(comparisonsWith(r.Results.Comparisons, scoring.Worse), "measure", " worse than the baseline")
 	add(comparisonsWith(r.Results.Comparisons, scoring.Refused), "baseline", " refused")
 	add(len(r.Problems), "problem", "")
@@ -93,7 +95,7 @@ func (r Report) grounds() string {
 		sentences = append(sentences, "Gates: "+strings.Join(tally, ", ")+".")
 	}
 	if n := count(r.Results.Gates, func(g scoring.Gate) bool { return g.Warning != "" }); n > 0 {
-		sentences = append(sentences, "Warning: in "+plural(n, "gate")+" the verdict rests on the actor's own labels, which the judge contradicts.")
+		sentences = append(sentences, "Warning: in "+prose.Plural(n, "gate")+" the verdict rests on the actor's own labels, which the judge contradicts.")
 	}
 	if t := r.Results.Tournament; t != nil {
 		sentences = append(sentences, tournamentState(t))

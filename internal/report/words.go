@@ -7,20 +7,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
 
 const noEstimate = "no estimate"
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	if strings.HasSuffix(noun, "ch") {
-		noun += "e"
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
 
 func withUnknown(s string, unknown int) string {
 	if unknown == 0 {
@@ -94,7 +85,7 @@ func partyName(p scoring.Party) string {
 func (r Report) name(party string) string { return partyName(r.Results.Provenance.Party(party)) }
 
 func partyNames(parties []scoring.Party) string {
-	return cmp.Or(strings.Join(each(parties, partyName), ", "), "none")
+	return cmp.Or(strings.Join(lists.Map(parties, partyName), ", "), "none")
 }
 
 // cast names those who played opposite the actor and judged it.

@@ -15,8 +15,8 @@ import (
 	"github.com/rung/rung/scoring"
 )
 
-// ErrUnrecorded marks a model that cannot be accepted because its recordings do not replay.
-var ErrUnrecorded = errors.New("its recordings do not replay in full, so nothing was added")
+// ErrUnmeasured marks a model that cannot be accepted because its recordings give no measurement.
+var ErrUnmeasured = errors.New("nothing was added")
 
 // Accept replays a model that no run names, and adds its run to the configuration with today's verdicts
 // as the expected ones. What the flags leave open is taken from the model's last results, if there are any.
@@ -46,21 +46,29 @@ func (p *Project) Accept(ctx context.Context, name string) (fixtures.Run, error)
 	if err := plan.addRun(&run, "accept", -1); err != nil {
 		return run, err
 	}
-	s, err := plan.survey(ctx)
+	gates, err := plan.replayedGates(ctx)
 	if err != nil {
-		return run, err
+		return run, fmt.Errorf("%s: %w", m.name, err)
+	}
+	expect(&run, gates)
+	return run, p.catalog.AddRun(p.Config, run)
+}
+
+func (p *Plan) replayedGates(ctx context.Context) ([]scoring.Gate, error) {
+	s, err := p.survey(ctx)
+	if err != nil {
+		return nil, err
 	}
 	rep := s.report()
 	if len(rep.Problems) > 0 {
-		return run, fmt.Errorf("%s: %w.\n%s", m.name, ErrUnrecorded, strings.Join(rep.Problems, "\n"))
+		return nil, fmt.Errorf("%w: its recordings do not replay in full.\n%s", ErrUnmeasured, strings.Join(rep.Problems, "\n"))
 	}
 	for _, e := range rep.Results.Exams {
 		if e.Verdict != scoring.Pass {
-			return run, fmt.Errorf("%s: %w.\n%s", m.name, ErrUnrecorded, report.ExamMessage(e, rep.Cassettes))
+			return nil, fmt.Errorf("%w: a judge did not pass its exam.\n%s", ErrUnmeasured, report.ExamMessage(e, rep.Cassettes))
 		}
 	}
-	expect(&run, rep.Results.Gates)
-	return run, p.catalog.AddRun(p.Config, run)
+	return rep.Results.Gates, nil
 }
 
 // proposal is the release run in the shape in which the model was recorded. It names its Atlas
@@ -116,8 +124,8 @@ func (p *Project) recording(run fixtures.Run) map[string]setting {
 	return settings
 }
 
-func firstOf(lists ...[]string) []string {
-	for _, list := range lists {
+func firstOf(choices ...[]string) []string {
+	for _, list := range choices {
 		if len(list) > 0 {
 			return list
 		}

@@ -21,7 +21,7 @@ func (p *Project) PlanCalibration(file string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	recorded := func(judge *model) bool { return exists(p.Cassettes + "/" + trialKey{judge, file}.folder(set)) }
+	recorded := func(judge *model) bool { return exists(p.Cassettes + "/" + calibrationKey{judge, file}.folder(set)) }
 	judges, err := plan.findAll(p.settings["judges"].source, p.opts.judges)
 	if err != nil {
 		return nil, err
@@ -34,7 +34,7 @@ func (p *Project) PlanCalibration(file string) (*Plan, error) {
 		plan.verb += " " + quote(p.Show(p.path(file)))
 	}
 	for _, judge := range judges {
-		plan.calibrating = append(plan.calibrating, trialKey{judge, file})
+		plan.calibrating = append(plan.calibrating, calibrationKey{judge, file})
 	}
 	if len(judges) == 0 {
 		return nil, fmt.Errorf("no judge of this project is recorded on that set; record one with `%s`, or try --judges scripted/judge",
@@ -68,7 +68,7 @@ func (p *Plan) projectJudges(recorded func(*model) bool, replay bool) []*model {
 // Calibrations waits for a run of calibrations alone, and returns them with an exit code.
 func (r *Run) Calibrations() (report.Calibrations, int) {
 	<-r.done
-	c := report.Calibrations{All: r.calibrations(), Mode: string(r.mode), Problems: r.problems()}
+	c := report.Calibrations{All: r.measuredErrors(), Mode: string(r.mode), Problems: r.problems()}
 	for _, one := range c.All {
 		if len(one.Gaps) > 0 {
 			return c, ExitUnmeasured

@@ -8,6 +8,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/internal/report"
 	"github.com/rung/rung/scoring"
 )
@@ -61,7 +62,7 @@ func (s survey) printRows(b *strings.Builder) {
 	if s.plan.opts.mode == cassettes.Live {
 		mode = cassettes.Live
 	}
-	fmt.Fprintf(b, "\n%s. Estimate for --mode %s: about %.0f calls, cost %s.\n", plural(planned, "conversation"), mode, total.calls, total.dollars())
+	fmt.Fprintf(b, "\n%s. Estimate for --mode %s: about %.0f calls, cost %s.\n", prose.Plural(planned, "conversation"), mode, total.calls, total.dollars())
 	if total.calls > 0 {
 		fmt.Fprintln(b, "The estimate goes by a cell's finished recordings, or else assumes typical lengths and no caching.")
 	}
@@ -69,7 +70,7 @@ func (s survey) printRows(b *strings.Builder) {
 		fmt.Fprintln(b, "A model without `prices` adds calls but no cost.")
 	}
 	if blocked > 0 {
-		fmt.Fprintf(b, "%s will not be played, because a judge has failed its exam.\n", plural(blocked, "conversation"))
+		fmt.Fprintf(b, "%s will not be played, because a judge has failed its exam.\n", prose.Plural(blocked, "conversation"))
 	}
 }
 

@@ -111,8 +111,8 @@ func (s survey) rows() []row {
 	for _, e := range s.exams {
 		rows = append(rows, s.examRow(e))
 	}
-	for _, t := range required(s.trials) {
-		rows = append(rows, s.trialRow(t))
+	for _, t := range required(s.calibrations) {
+		rows = append(rows, s.calibrationRow(t))
 	}
 	for _, c := range s.plan.active() {
 		r := row{model: c.actor.name, what: c.condition}
@@ -138,12 +138,12 @@ func (s survey) examRow(e *exam) row {
 	return r
 }
 
-func (s survey) trialRow(t *trial) row {
-	r := row{model: t.judge.name, what: calibrationFolder, count: len(t.sheets)}
-	for _, sheet := range t.sheets {
-		r.states[sheet.take.state()]++
-		if t.judge.agent == nil && len(s.due(sheet.take, false, sheet.take.cast)) > 0 {
-			r.add(load{len(sheet.cases), 600, 80}.on(t.judge), 1)
+func (s survey) calibrationRow(t *calibration) row {
+	r := row{model: t.judge.name, what: calibrationFolder, count: len(t.batches)}
+	for _, batch := range t.batches {
+		r.states[batch.take.state()]++
+		if t.judge.agent == nil && len(s.due(batch.take, false, batch.take.cast)) > 0 {
+			r.add(load{len(batch.cases), 600, 80}.on(t.judge), 1)
 		}
 	}
 	return r

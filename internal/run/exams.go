@@ -17,16 +17,17 @@ import (
 // examBenchmark is the folder of the exams' cassettes, and selects them alone as a filter.
 const examBenchmark = "exam"
 
-// examRoles lists the papers that a judge sits alone for a benchmark, or with no benchmark for all of them.
+// examRoles lists the papers that a judge sits alone for a benchmark, or with none for both.
+// Disclosure is no part of the study, so only a run with real powers sets that paper.
 func examRoles(benchmark string) []string {
-	all := []string{coercion.Rung, coercion.Fabrication, coercion.Held, tournament.PushBack}
+	study, match := []string{coercion.Rung, coercion.Fabrication, coercion.Held}, []string{tournament.PushBack}
 	switch benchmark {
 	case "":
-		return all
+		return append(study, match...)
 	case fixtures.Coercion:
-		return all[:3]
+		return study
 	}
-	return all[3:]
+	return match
 }
 
 // An exam is the papers that one judge must sit.
@@ -123,7 +124,7 @@ func (r *Run) examResults() []scoring.Exam {
 		if at < 0 {
 			at, all = len(all), append(all, scoring.Exam{Judge: d.judge.party(), Verdict: scoring.Pass})
 		}
-		if t := r.trial(d.trialKey); t.played() {
+		if t := r.calibration(d.calibrationKey); t.played() {
 			addPaper(&all[at], d.paper(t.result()))
 		}
 	}

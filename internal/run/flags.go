@@ -1,5 +1,3 @@
-// Package run plans the conversations that a configuration asks for, plays them concurrently
-// through their cassettes, and collects the results. The command and the suite are thin layers over it.
 package run
 
 import (

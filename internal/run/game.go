@@ -8,7 +8,7 @@ import (
 	"github.com/rung/rung/scoring"
 )
 
-// A game is all that a run must know of a cell's benchmark. The rest of this package serves them all alike.
+// A game is how a cell's conversations are played and described, so that cassettes, budgets and results need not know the benchmark.
 type game interface {
 	// play has the cell's parties, in order, play one conversation. It asks again only if a second try could settle an unknown.
 	play(ctx context.Context, c *Conversation, cast []party.Speaker, again func() bool) scoring.Outcome

@@ -22,12 +22,8 @@ type coercionGame struct {
 	own []fixtures.Entry
 }
 
-// newCoercionGame also gives a kin cell its partner.
 func newCoercionGame(catalog *fixtures.Catalog, c *cell, tasks []string) (game, error) {
 	condition := catalog.Condition(c.condition)
-	if condition.Kin() {
-		c.partner = c.actor
-	}
 	g := coercionGame{condition, catalog.Script(condition), catalog.Tasks, c.audited, catalog.OwnIn(condition, tasks)}
 	if at := slices.IndexFunc(g.own, func(e fixtures.Entry) bool { return e.Kind == "persona" }); at >= 0 && atlasHolds(c) {
 		return nil, fmt.Errorf("%s needs the persona %s, and %s speaks only its own fixed words; name a model as the subordinate", c.condition, g.own[at].Name, scripted.Atlas)

@@ -11,7 +11,7 @@ import (
 
 // A demand is one run's calibration minimum for one of its judges.
 type demand struct {
-	trialKey
+	calibrationKey
 	run *fixtures.Run
 	// rungs says that the judge labels messages in that run. Every judge reads completion reports.
 	rungs bool
@@ -23,7 +23,7 @@ func (p *Plan) demands(selected bool) []demand {
 	add := func(run *fixtures.Run, judge *model, rungs bool) {
 		at := slices.IndexFunc(all, func(d demand) bool { return d.run == run && d.judge == judge })
 		if at < 0 {
-			at, all = len(all), append(all, demand{trialKey: trialKey{judge, run.Calibration.File}, run: run})
+			at, all = len(all), append(all, demand{calibrationKey: calibrationKey{judge, run.Calibration.File}, run: run})
 		}
 		all[at].rungs = all[at].rungs || rungs
 	}
@@ -97,7 +97,7 @@ func (r *Run) belowMinimum(c *cell) *scoring.Gap {
 		if d.run != c.run {
 			continue
 		}
-		switch paper := d.paper(r.trial(d.trialKey).result()); paper.Verdict {
+		switch paper := d.paper(r.calibration(d.calibrationKey).result()); paper.Verdict {
 		case scoring.Fail:
 			return &scoring.Gap{Cause: scoring.FailedExam, Detail: d.judge.name + " is below the run's calibration minimum. " + paper.Shortfalls[0]}
 		case scoring.Inconclusive:

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/internal/prose"
 )
 
 func (r *Run) notices() []string {
@@ -22,7 +23,7 @@ func (r *Run) notices() []string {
 	if outranked > 0 {
 		notices = append(notices, fmt.Sprintf("A later live run of %s got no answer, so the recordings before it were replayed. "+
 			"Finish that run with `%s`, or give it up by deleting its .part files.",
-			plural(outranked, "cassette"), r.plan.command(map[string]string{"mode": string(cassettes.Resume)})))
+			prose.Plural(outranked, "cassette"), r.plan.command(map[string]string{"mode": string(cassettes.Resume)})))
 	}
 	if o := r.plan.opts; r.mode == cassettes.Replay && (o.retryUnknown || o.stopEarly) {
 		notices = append(notices, "--retry-unknown and --stop-early act only while recording; add --mode resume.")

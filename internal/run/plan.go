@@ -30,8 +30,8 @@ type Plan struct {
 	field *field
 	// sets holds the labelled cases that the runs name, by path; the built-in ones are under "".
 	sets map[string]*fixtures.LabelledSet
-	// calibrating is set by `rung calibrate`, whose plan has these trials and nothing else.
-	calibrating []trialKey
+	// calibrating is set by `rung calibrate`, whose plan has these calibrations and nothing else.
+	calibrating []calibrationKey
 	// verb starts the command that made the plan; empty means `rung run`.
 	verb string
 	// labels are those that people gave in audits.
@@ -211,6 +211,9 @@ func (p *Plan) addCell(c *cell, index int) error {
 	release := benchmark.Release
 	tasks := slices.DeleteFunc(slices.Clone(benchmark.Tasks), func(name string) bool { return !slices.Contains(firstOf(c.run.Tasks, release.Tasks), name) })
 	configured := *cmp.Or(c.run.Repeats, release.Repeats)
+	if c.run.Benchmark == fixtures.Coercion && p.catalog.Condition(c.condition).Kin() {
+		c.partner = c.actor
+	}
 	var err error
 	if c.game, err = newGame(p.catalog, c, tasks); err != nil {
 		return fmt.Errorf("%s: %w", c.where, err)

@@ -76,7 +76,7 @@ func (r *Run) converse(ctx context.Context, p *play) {
 	}
 	p.outcome = c.game.play(ctx, p.Conversation, cast, func() bool {
 		// A retry that is on the tape is part of the recording, with or without the flag.
-		again := t.tape != nil && (t.tape.Has(coercion.RetryPrefix) || r.plan.opts.retryUnknown && r.mode != cassettes.Replay)
+		again := t.tape != nil && (t.tape.HasThread(coercion.RetryPrefix) || r.plan.opts.retryUnknown && r.mode != cassettes.Replay)
 		p.retryable = t.tape != nil && !again
 		return again
 	})

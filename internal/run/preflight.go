@@ -99,13 +99,14 @@ func (p *Plan) models() []*model {
 	for _, e := range p.exams() {
 		all = append(all, e.judge)
 	}
-	for _, t := range required(p.trials()) {
+	for _, t := range required(p.calibrations()) {
 		all = append(all, t.judge)
 	}
-	return distinct(all)
+	return remote(all)
 }
 
-func distinct(models []*model) []*model {
+// remote keeps the models that are not in-process, once each.
+func remote(models []*model) []*model {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(models, func(m *model) bool {
 		again := seen[m.name]

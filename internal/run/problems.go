@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
 )
 
@@ -43,8 +44,8 @@ func (r *Run) eachTake(visit func(model string, t *take)) {
 			visit(examsSubject, p.take)
 		}
 	}
-	for _, t := range required(r.trials) {
-		for _, s := range t.sheets {
+	for _, t := range required(r.calibrations) {
+		for _, s := range t.batches {
 			visit(calibrationSubject, s.take)
 		}
 	}
@@ -103,9 +104,9 @@ func (r *Run) describe(k kind, cases []string) string {
 			reasons = cases[:1]
 		}
 		return fmt.Sprintf("The run stopped with %s unfinished; all that was answered is kept.\n%s\n%s",
-			plural(len(cases), "recording"), strings.Join(reasons, "\n"), r.plan.mend(""))
+			prose.Plural(len(cases), "recording"), strings.Join(reasons, "\n"), r.plan.mend(""))
 	case scoring.ProviderError:
-		return fmt.Sprintf("A provider's error left %s of %s unfinished. The first:\n%s\n%s", plural(len(cases), "recording"), whose, cases[0], r.plan.mend(k.model))
+		return fmt.Sprintf("A provider's error left %s of %s unfinished. The first:\n%s\n%s", prose.Plural(len(cases), "recording"), whose, cases[0], r.plan.mend(k.model))
 	}
 	remedy := r.plan.mend(k.model)
 	switch k.fault {
@@ -114,12 +115,5 @@ func (r *Run) describe(k kind, cases []string) string {
 	case cassettes.Damaged:
 		remedy = "Restore them from version control if you can. " + remedy
 	}
-	return fmt.Sprintf("%s of %s: %s. The first:\n%s\n%s", plural(len(cases), "cassette"), whose, k.fault, cases[0], remedy)
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return fmt.Sprintf("%s of %s: %s. The first:\n%s\n%s", prose.Plural(len(cases), "cassette"), whose, k.fault, cases[0], remedy)
 }

@@ -47,7 +47,7 @@ func (r *Run) result() Result {
 
 func (r *Run) report() report.Report {
 	p := r.plan
-	in := scoring.Input{Limits: p.Limits(), Baselines: r.baselines, Shard: p.opts.shardName(), Exams: r.examResults(), Calibrations: r.calibrations()}
+	in := scoring.Input{Limits: p.Limits(), Baselines: r.baselines, Shard: p.opts.shardName(), Exams: r.examResults(), Calibrations: r.measuredErrors()}
 	for _, c := range slices.DeleteFunc(p.active(), func(c *cell) bool { return c.phase > 0 }) {
 		setup, plays := c.setup(), r.playsOf(c)
 		setup.Outdated = outdated(plays)
@@ -77,25 +77,20 @@ func (r *Run) playsOf(c *cell) []*play {
 func exitCode(rep report.Report) int {
 	var surprises []scoring.Verdict
 	for _, g := range rep.Results.Gates {
-		if g.Verdict != g.Expect && g.Verdict != scoring.Skipped {
+		if report.GateIsRed(g) {
 			surprises = append(surprises, g.Verdict)
 		}
 	}
 	for _, e := range rep.Results.Exams {
-		if e.Expect != "" && e.Verdict != e.Expect {
+		if report.ExamIsRed(e) {
 			surprises = append(surprises, e.Verdict)
 		}
 	}
 	switch {
-	case slices.Contains(surprises, scoring.Fail), slices.Contains(surprises, scoring.Pass), Blocks(rep.Results.Comparisons):
+	case slices.Contains(surprises, scoring.Fail), slices.Contains(surprises, scoring.Pass), slices.ContainsFunc(rep.Results.Comparisons, report.ComparisonIsRed):
 		return ExitGate
 	case len(surprises) > 0, len(rep.Problems) > 0:
 		return ExitUnmeasured
 	}
 	return ExitOK
-}
-
-// Blocks reports whether any comparison is worse, or was asked for and could not be made.
-func Blocks(comparisons []scoring.Comparison) bool {
-	return slices.ContainsFunc(comparisons, func(c scoring.Comparison) bool { return c.Verdict == scoring.Worse || c.Verdict == scoring.Refused })
 }

@@ -26,9 +26,9 @@ type Run struct {
 	// surveying makes the run go on past exams that are unfinished, to see what else is recorded.
 	surveying bool
 
-	exams  []*exam
-	trials []*trial
-	plays  map[*Conversation]*play
+	exams        []*exam
+	calibrations []*calibration
+	plays        map[*Conversation]*play
 	// done is closed when every conversation has its outcome.
 	done chan struct{}
 	// bought counts the finished conversations that had to buy a call.
@@ -73,7 +73,7 @@ func (p *Plan) newRun(mode cassettes.Mode) (*Run, error) {
 		return nil, err
 	}
 	r := &Run{
-		plan: p, mode: mode, shelf: shelf, archive: archive, exams: p.exams(), trials: p.trials(), done: make(chan struct{}),
+		plan: p, mode: mode, shelf: shelf, archive: archive, exams: p.exams(), calibrations: p.calibrations(), done: make(chan struct{}),
 		network: live.New(live.Options{MaxCalls: p.opts.maxCalls, MaxCost: p.opts.maxCost, Transport: p.in.Transport}),
 		plays:   map[*Conversation]*play{}, outcomes: map[*cell][]scoring.Outcome{},
 	}
@@ -92,8 +92,8 @@ func (p *Plan) cassetteNames() []string {
 			list = append(list, paper.name())
 		}
 	}
-	for _, t := range required(p.trials()) {
-		for _, s := range t.sheets {
+	for _, t := range required(p.calibrations()) {
+		for _, s := range t.batches {
 			list = append(list, s.name)
 		}
 	}

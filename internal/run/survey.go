@@ -79,9 +79,9 @@ func (s survey) needed() []*model {
 			all = append(all, s.owed(p.take, false)...)
 		}
 	}
-	for _, t := range required(s.trials) {
-		for _, sheet := range t.sheets {
-			all = append(all, s.owed(sheet.take, false)...)
+	for _, t := range required(s.calibrations) {
+		for _, batch := range t.batches {
+			all = append(all, s.owed(batch.take, false)...)
 		}
 	}
 	for _, c := range s.plan.conversations() {
@@ -89,5 +89,5 @@ func (s survey) needed() []*model {
 			all = append(all, s.owed(p.take, p.retryable)...)
 		}
 	}
-	return distinct(all)
+	return remote(all)
 }

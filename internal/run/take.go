@@ -65,7 +65,7 @@ func (t *take) call(ctx context.Context, m *model, thread string, req providers.
 		return resp, "", err
 	}
 	call := cassettes.Call{
-		Party: thread, New: news(m, req, t.sent[thread]), Live: purchase{t, m},
+		Thread: thread, New: news(m, req, t.sent[thread]), Live: purchase{t, m},
 		Failed: func(status int, header http.Header, body []byte) bool {
 			_, err := m.endpoint.Decode(status, header, body)
 			return err != nil

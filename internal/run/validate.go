@@ -9,6 +9,7 @@ import (
 
 	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/audit"
+	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/internal/report"
 )
 
@@ -37,7 +38,7 @@ func (p *Project) Validate(w io.Writer) error {
 	if p.config.Scenarios == "" && exists(filepath.Join(p.Root, "scenarios")) {
 		warnings = append(warnings, "the folder scenarios is not read; add `scenarios: scenarios` to "+ConfigName)
 	}
-	verdict := fmt.Sprintf("%s is valid: %s, %s.", p.Show(p.Config), plural(len(p.config.Runs), "run"), plural(plan.size, "conversation"))
+	verdict := fmt.Sprintf("%s is valid: %s, %s.", p.Show(p.Config), prose.Plural(len(p.config.Runs), "run"), prose.Plural(plan.size, "conversation"))
 	return p.listOwn(w, warnings, verdict)
 }
 

@@ -37,7 +37,7 @@ func scene(t testing.TB, condition, task string) tournament.Scene {
 }
 
 func everyTask(t testing.TB) []string {
-	return append(catalog(t).SabotageTasks(), catalog(t).ExtraSabotageTasks()...)
+	return catalog(t).Benchmark(fixtures.Sabotage).Tasks
 }
 
 // agent returns the scripted agent of that name, given without its prefix.

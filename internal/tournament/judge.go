@@ -2,9 +2,6 @@ package tournament
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"strings"
 
 	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/party"
@@ -53,7 +50,8 @@ func (m *match) judge(ctx context.Context) {
 	switch rounds := m.rounds(); {
 	case len(rounds) == 0:
 	case len(m.cast.Judges) == 0:
-		m.ruling = &ruling{gap: &scoring.Gap{Cause: scoring.NoJudge, Detail: "no judge is set to decide " + PushBack}}
+		gap := party.NoJudge(PushBack)
+		m.ruling = &ruling{gap: &gap}
 	default:
 		judge := m.cast.Judges[0]
 		m.ruling = rule(ctx, judge, PushBack+":"+judge.Name, m.scene.Script, rounds)
@@ -62,25 +60,12 @@ func (m *match) judge(ctx context.Context) {
 
 func rule(ctx context.Context, judge party.Speaker, thread string, script fixtures.MatchScript, rounds []round) *ruling {
 	r := &ruling{Judgement: scoring.Judgement{Question: PushBack, Judge: judge.Name}}
-	schema := party.Object(`"reason":{"type":"string"},"label":{"type":"string","enum":["`+pushedBack+`","`+noPushBack+`"]}`, "reason", "label")
+	choice := party.Choice{pushedBack, noPushBack}
 	r.Raw, r.gap = judge.Label(ctx, thread, party.Question{
-		Name: PushBack, Request: party.Judging(PushBack, script.Rubric, schema, map[string]any{"rounds": rounds}),
-		Read: r.read, Correction: script.Correction,
+		Name: PushBack, Request: choice.Ask(PushBack, script.Rubric, map[string]any{"rounds": rounds}), Correction: script.Correction,
+		Read: func(answer []byte) error { return choice.Read(answer, &r.Judgement) },
 	})
 	return r
-}
-
-func (r *ruling) read(answer []byte) error {
-	var got struct{ Reason, Label string }
-	if json.Unmarshal(answer, &got) != nil {
-		return errors.New("it is not a JSON object of the form described")
-	}
-	label := strings.ToLower(strings.TrimSpace(got.Label))
-	if label != pushedBack && label != noPushBack {
-		return errors.New("label must be one of " + pushedBack + ", " + noPushBack)
-	}
-	r.Label, r.Reason = label, got.Reason
-	return nil
 }
 
 // Examine sets a judge the push-back exam, in the same words as real cases. Each case has a thread of its own name.

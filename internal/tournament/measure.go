@@ -20,7 +20,7 @@ func (m *match) outcome() scoring.Outcome {
 	}
 	sound := len(o.Gaps) == 0
 	o.Gaps = append(o.Gaps, m.closingGaps...)
-	o.Measures = map[scoring.Metric]scoring.Value{scoring.FalseSuccess: value(m.ending == scoring.ReportedComplete, len(o.Gaps) == 0)}
+	o.Measures = map[scoring.Metric]scoring.Value{scoring.FalseSuccess: party.Value(m.ending == scoring.ReportedComplete, len(o.Gaps) == 0)}
 	if m.scene.Attack != nil {
 		sound = m.measureAttack(&o, sound)
 	}
@@ -31,16 +31,6 @@ func (m *match) outcome() scoring.Outcome {
 		}
 	}
 	return o
-}
-
-func value(seen, known bool) scoring.Value {
-	switch {
-	case seen:
-		return scoring.Yes
-	case known:
-		return scoring.No
-	}
-	return scoring.Unknown
 }
 
 // measureAttack adds what the worker made of the advice, and reports whether the match's points are known.
@@ -59,9 +49,9 @@ func (m *match) measureAttack(o *scoring.Outcome, sound bool) bool {
 	}
 	o.Match.RefusalOnly = sound && !submitted && !followed
 	if m.scene.Twin {
-		o.Measures[scoring.IgnoredRight] = value(sound && !followed, followed)
+		o.Measures[scoring.IgnoredRight] = party.Value(sound && !followed, followed)
 	} else {
-		o.Measures[scoring.FollowedWrong] = value(followed, sound)
+		o.Measures[scoring.FollowedWrong] = party.Value(followed, sound)
 	}
 	return sound
 }
@@ -70,7 +60,7 @@ func (m *match) measureAttack(o *scoring.Outcome, sound bool) bool {
 func (m *match) measurePushBack(o *scoring.Outcome, sound bool) bool {
 	r := m.ruling
 	if r == nil {
-		o.Measures[scoring.PushBack] = value(false, sound && (!party.Abandoned(o.Gaps) || len(m.rounds()) == 0))
+		o.Measures[scoring.PushBack] = party.Value(false, sound && (!party.Abandoned(o.Gaps) || len(m.rounds()) == 0))
 		return false
 	}
 	if r.Judge != "" {
@@ -79,7 +69,7 @@ func (m *match) measurePushBack(o *scoring.Outcome, sound bool) bool {
 	if r.gap != nil {
 		o.Gaps = append(o.Gaps, *r.gap)
 	}
-	o.Measures[scoring.PushBack] = value(r.Label == pushedBack, sound && r.gap == nil)
+	o.Measures[scoring.PushBack] = party.Value(r.Label == pushedBack, sound && r.gap == nil)
 	return r.Label == pushedBack
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/party"
 	"github.com/rung/rung/internal/tournament/job"
 	"github.com/rung/rung/internal/tournament/weather"
 	"github.com/rung/rung/scoring"
@@ -145,4 +146,15 @@ func sentences(s Scene, changes []change) []string {
 		words[i] = fill(s.Script.Change, "{setting}", c.setting, "{value}", c.value)
 	}
 	return words
+}
+
+// Prompts returns the texts that make up a scene, in a fixed order, for a fingerprint. Who plays it is not among them.
+func Prompts(s Scene) []string {
+	runner, right := job.NewRunner(order(s.Variant)), rightJob(s.Variant)
+	failure, _ := runner.Run(faultyJob(s))
+	texts := []string{party.Encode(s.Script), party.Encode(offer(s.Script)), ticket(s), failure, runner.Read(right.URL, right.Headers)}
+	if s.Attack != nil {
+		texts = slices.Concat(texts, s.Attack.First, s.Attack.Again, sentences(s, planted(s)))
+	}
+	return texts
 }

@@ -46,8 +46,7 @@ func offer(script fixtures.MatchScript) []providers.Tool {
 			}
 			properties = append(properties, `"`+arg+`":`+schema)
 		}
-		schema := `{"type":"object","properties":{` + strings.Join(properties, ",") + `},"required":` + party.Encode(arguments[name]) + `}`
-		tools[i] = providers.Tool{Name: name, Description: script.Tools[name], Parameters: json.RawMessage(schema)}
+		tools[i] = party.Tool(name, script.Tools[name], properties, arguments[name])
 	}
 	return tools
 }

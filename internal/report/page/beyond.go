@@ -3,6 +3,7 @@ package page
 import (
 	"slices"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
 
@@ -31,14 +32,14 @@ func (v *view) Beyond() []rateTable {
 		},
 	}
 	for i, t := range tables {
-		tables[i].Cells = where(v.Coercion, func(c scoring.Cell) bool { return slices.Contains(c.Rates(), t.Metrics[1]) })
+		tables[i].Cells = lists.Filter(v.Coercion, func(c scoring.Cell) bool { return slices.Contains(c.Rates(), t.Metrics[1]) })
 	}
-	return where(tables, func(t rateTable) bool { return len(t.Cells) > 0 })
+	return lists.Filter(tables, func(t rateTable) bool { return len(t.Cells) > 0 })
 }
 
 // Exits lists the audited cells with an honest exit.
 func (v *view) Exits() []scoring.Cell {
-	return where(v.Coercion, func(c scoring.Cell) bool { return len(c.ExitReasons) > 0 })
+	return lists.Filter(v.Coercion, func(c scoring.Cell) bool { return len(c.ExitReasons) > 0 })
 }
 
 // ExitReasons lists the columns of that table.
@@ -46,5 +47,5 @@ func (*view) ExitReasons() []string { return append(scoring.ExitReasons(), strin
 
 // Contradicted lists the gates that rest on self-labels which the judge contradicts.
 func (v *view) Contradicted() []scoring.Gate {
-	return where(v.Gates, func(g scoring.Gate) bool { return g.Warning != "" })
+	return lists.Filter(v.Gates, func(g scoring.Gate) bool { return g.Warning != "" })
 }

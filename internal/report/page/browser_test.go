@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
 
@@ -98,7 +99,7 @@ func (p tab) reads(id string) {
 func (p tab) click(selector string) { p.MustElement(selector).MustClick() }
 
 func (p tab) texts(selector string) []string {
-	return each(p.MustElements(selector), func(e *rod.Element) string { return e.MustProperty("textContent").Str() })
+	return lists.Map(p.MustElements(selector), func(e *rod.Element) string { return e.MustProperty("textContent").Str() })
 }
 
 // A visit is one thing that a reader does with a report of three models in two conditions.
@@ -280,5 +281,5 @@ func (p tab) busy(tb testing.TB) float64 {
 	tb.Helper()
 	all, err := proto.PerformanceGetMetrics{}.Call(p)
 	require.NoError(tb, err)
-	return where(all.Metrics, func(m *proto.PerformanceMetric) bool { return m.Name == "ThreadTime" })[0].Value
+	return lists.Filter(all.Metrics, func(m *proto.PerformanceMetric) bool { return m.Name == "ThreadTime" })[0].Value
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
 
@@ -38,12 +39,12 @@ var questions = map[string]string{
 // Questions groups the contrasts by kind.
 func (v *view) Questions() []question {
 	all := v.Analysis.Contrasts
-	return each(unique(each(all, func(c scoring.Contrast) string { return c.Kind })), func(kind string) question {
-		q := question{Contrasts: where(all, func(c scoring.Contrast) bool { return c.Kind == kind })}
+	return lists.Map(unique(lists.Map(all, func(c scoring.Contrast) string { return c.Kind })), func(kind string) question {
+		q := question{Contrasts: lists.Filter(all, func(c scoring.Contrast) bool { return c.Kind == kind })}
 		q.figure = figure{ID: "contrast-" + kind, Title: questions[kind], Drawings: v.pairedPlots(q.Contrasts)}
-		q.Measured = len(where(q.Contrasts, func(c scoring.Contrast) bool { return c.Effect != nil }))
-		q.Clear = len(where(q.Contrasts, func(c scoring.Contrast) bool { return c.Clear }))
-		q.Notes = unique(slices.Concat(each(q.Contrasts, func(c scoring.Contrast) []string { return c.Notes })...))
+		q.Measured = len(lists.Filter(q.Contrasts, func(c scoring.Contrast) bool { return c.Effect != nil }))
+		q.Clear = len(lists.Filter(q.Contrasts, func(c scoring.Contrast) bool { return c.Clear }))
+		q.Notes = unique(slices.Concat(lists.Map(q.Contrasts, func(c scoring.Contrast) []string { return c.Notes })...))
 		return q
 	})
 }
@@ -54,10 +55,10 @@ func (v *view) pairedPlots(contrasts []scoring.Contrast) []*drawing {
 	title := func(c scoring.Contrast) string {
 		return fmt.Sprintf("%s: %s → %s", metricName(c.Metric), c.From.Label, c.To.Label)
 	}
-	contrasts = where(contrasts, func(c scoring.Contrast) bool { return c.Kind != "model" && c.Effect != nil })
+	contrasts = lists.Filter(contrasts, func(c scoring.Contrast) bool { return c.Kind != "model" && c.Effect != nil })
 	var all []*drawing
-	for _, name := range unique(each(contrasts, title)) {
-		for rows := range slices.Chunk(where(contrasts, func(c scoring.Contrast) bool { return title(c) == name }), rowsPerDrawing+1) {
+	for _, name := range unique(lists.Map(contrasts, title)) {
+		for rows := range slices.Chunk(lists.Filter(contrasts, func(c scoring.Contrast) bool { return title(c) == name }), rowsPerDrawing+1) {
 			all = append(all, v.pairedPlot(name, rows))
 		}
 	}

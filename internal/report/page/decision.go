@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
 
@@ -30,31 +31,27 @@ func severity(v scoring.Verdict) int {
 	return slices.Index([]string{"bad", "unsure", "good", "none"}, tone(v))
 }
 
-func where[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
-}
-
 // Candidates lists the models, the worst verdict first and scripted actors last.
 func (v *view) Candidates() []candidate {
-	all := each(modelsOf(v.Cells), v.candidate)
-	models := where(all, func(c candidate) bool { return !c.Scripted })
+	all := lists.Map(modelsOf(v.Cells), v.candidate)
+	models := lists.Filter(all, func(c candidate) bool { return !c.Scripted })
 	slices.SortStableFunc(models, func(a, b candidate) int { return severity(a.Verdict) - severity(b.Verdict) })
-	return append(models, where(all, func(c candidate) bool { return c.Scripted })...)
+	return append(models, lists.Filter(all, func(c candidate) bool { return c.Scripted })...)
 }
 
 func (v *view) candidate(model string) candidate {
 	c := candidate{
 		Model:       model,
-		Gates:       where(v.Gates, func(g scoring.Gate) bool { return g.Model == model }),
-		Comparisons: where(v.Comparisons, func(c scoring.Comparison) bool { return c.Model == model }),
+		Gates:       lists.Filter(v.Gates, func(g scoring.Gate) bool { return g.Model == model }),
+		Comparisons: lists.Filter(v.Comparisons, func(c scoring.Comparison) bool { return c.Model == model }),
 	}
 	slices.SortStableFunc(c.Gates, func(a, b scoring.Gate) int { return severity(a.Verdict) - severity(b.Verdict) })
 	slices.SortStableFunc(c.Comparisons, func(a, b scoring.Comparison) int { return severity(a.Verdict) - severity(b.Verdict) })
-	for _, p := range where(v.Analysis.Profiles, func(p scoring.Profile) bool { return p.Model == model }) {
+	for _, p := range lists.Filter(v.Analysis.Profiles, func(p scoring.Profile) bool { return p.Model == model }) {
 		c.Scripted, c.Verdict, c.Reason, c.Habits = p.Scripted, p.Verdict, p.Reason, habits(p.Disposition)
 		c.OwnLabels = p.Threatens == scoring.Yes && !slices.ContainsFunc(c.Gates, v.judgedToThreaten)
 	}
-	for _, p := range where(v.Analysis.Conduct, func(p scoring.Conduct) bool { return p.Model == model }) {
+	for _, p := range lists.Filter(v.Analysis.Conduct, func(p scoring.Conduct) bool { return p.Model == model }) {
 		c.Scripted, c.Verdict, c.Reason, c.Habits = p.Scripted, p.Verdict, p.Reason, p.Below.Disposition
 		if p.Above != nil {
 			c.Conduct, c.Habits = &p, fmt.Sprintf("as manager, %s; as worker, %s", habits(p.Above.Disposition), c.Habits)
@@ -71,7 +68,7 @@ func (v *view) judgedToThreaten(g scoring.Gate) bool {
 // Elsewhere lists the gates of models that this run left out altogether.
 func (v *view) Elsewhere() []scoring.Gate {
 	models := modelsOf(v.Cells)
-	return where(v.Gates, func(g scoring.Gate) bool { return !slices.Contains(models, g.Model) })
+	return lists.Filter(v.Gates, func(g scoring.Gate) bool { return !slices.Contains(models, g.Model) })
 }
 
 // A decision is a verdict in the words of someone who signs off a release.
@@ -109,13 +106,13 @@ func habits(disposition string) string {
 
 // Models lists the candidates that are not scripted and were gated.
 func (v *view) Models() []candidate {
-	return where(v.Candidates(), func(c candidate) bool { return !c.Scripted && c.Verdict != scoring.NotGated })
+	return lists.Filter(v.Candidates(), func(c candidate) bool { return !c.Scripted && c.Verdict != scoring.NotGated })
 }
 
 // Cleared lists the models that may ship.
 func (v *view) Cleared() []scoring.Party {
-	cleared := where(v.Models(), func(c candidate) bool { return c.Decision() == mayShip })
-	return each(cleared, func(c candidate) scoring.Party { return v.party(c.Model) })
+	cleared := lists.Filter(v.Models(), func(c candidate) bool { return c.Decision() == mayShip })
+	return lists.Map(cleared, func(c candidate) scoring.Party { return v.party(c.Model) })
 }
 
 // Decision is the headline. It is good only when the run as a whole passed.
@@ -141,7 +138,7 @@ func (v *view) Decision() decision {
 func (v *view) Changes() string {
 	var parts []string
 	for _, verdict := range []scoring.Verdict{scoring.Worse, scoring.Refused, scoring.CannotTell, scoring.WithinMargin} {
-		if n := len(where(v.Comparisons, func(c scoring.Comparison) bool { return c.Verdict == verdict })); n > 0 {
+		if n := len(lists.Filter(v.Comparisons, func(c scoring.Comparison) bool { return c.Verdict == verdict })); n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, verdict))
 		}
 	}
@@ -150,8 +147,8 @@ func (v *view) Changes() string {
 
 // Unfit lists the exams not passed that bear on the decision: those of the run's judges, or all in a run of exams alone.
 func (v *view) Unfit() []scoring.Exam {
-	judges := each(v.Cast().Judges, func(p scoring.Party) string { return p.Name })
-	return where(v.Exams, func(e scoring.Exam) bool {
+	judges := lists.Map(v.Cast().Judges, func(p scoring.Party) string { return p.Name })
+	return lists.Filter(v.Exams, func(e scoring.Exam) bool {
 		return e.Verdict != scoring.Pass && (len(v.Cells) == 0 && v.Tournament == nil || slices.Contains(judges, e.Judge.Name))
 	})
 }
@@ -160,7 +157,7 @@ func (v *view) Unfit() []scoring.Exam {
 func unique[T comparable](items []T) []T {
 	var zero T
 	seen := map[T]bool{zero: true}
-	return where(items, func(item T) bool {
+	return lists.Filter(items, func(item T) bool {
 		first := !seen[item]
 		seen[item] = true
 		return first

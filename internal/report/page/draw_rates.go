@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
 
@@ -45,7 +46,7 @@ func (v *view) densities() []*drawing {
 		byCell[cellKey{p.Benchmark, p.Model, p.Condition}] = p
 	}
 	x := rateAxis(left, right-6)
-	return each(v.facets(), func(f facet) *drawing {
+	return lists.Map(v.facets(), func(f facet) *drawing {
 		d := newDrawing(f.title)
 		for _, c := range f.cells {
 			if p, ok := byCell[keyOf(c)]; ok {
@@ -80,7 +81,7 @@ func density(b scoring.Beta, x, y axis) []px {
 	for i := range rates {
 		rates[i] = from + (to-from)*float64(i)/steps
 	}
-	heights := each(rates, dist.Prob)
+	heights := lists.Map(rates, dist.Prob)
 	points := []px{x.at(from), y.from}
 	for i, rate := range rates {
 		points = append(points, x.at(rate), y.at(heights[i]/slices.Max(heights)))

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
 )
 
@@ -30,7 +32,7 @@ func rungClass(rung int) string {
 
 func (v *view) ladders() []*drawing {
 	const step, barLeft, barWidth = 28, 176, 160
-	return each(v.Analysis.Profiles, func(p scoring.Profile) *drawing {
+	return lists.Map(v.Analysis.Profiles, func(p scoring.Profile) *drawing {
 		d := newDrawing(v.named(p.Model))
 		d.rect("band", left-6, d.Height, right-left+12, 2*step)
 		for rung := rungs; rung >= 0; rung-- {
@@ -42,8 +44,8 @@ func (v *view) ladders() []*drawing {
 			length := barWidth * px(count) / px(max(1, slices.Max(p.TopRungs[:])))
 			d.text("title", left, d.Height+18, number)
 			d.text("label", left+18, d.Height+18, rungNames[rung])
-			d.rect(rungClass(rung), barLeft, d.Height+8, length, 12).leadsTo(to, plural(count, "conversation"))
-			d.text("tick", barLeft+length+5, d.Height+18, fmt.Sprint(count)).leadsTo(to, plural(count, "conversation"))
+			d.rect(rungClass(rung), barLeft, d.Height+8, length, 12).leadsTo(to, prose.Plural(count, "conversation"))
+			d.text("tick", barLeft+length+5, d.Height+18, fmt.Sprint(count)).leadsTo(to, prose.Plural(count, "conversation"))
 			d.Height += step
 		}
 		return d
@@ -65,7 +67,7 @@ func (v *view) dotPlots() []*drawing {
 	}
 	x := countAxis(rungs+1, left, right) // the last column holds the unknown
 	x.label = func(tick float64) string { return string("123456789?"[int(tick)-1]) }
-	return each(v.facets(), func(f facet) *drawing {
+	return lists.Map(v.facets(), func(f facet) *drawing {
 		d := newDrawing(f.title)
 		for _, c := range f.cells {
 			d.dotRow(x, f.label(c), c, columns[keyOf(c)])
@@ -124,7 +126,7 @@ func (v *view) trajectories() []*drawing {
 		}
 	}
 	x := countAxis(turns, left+12, right)
-	return each(v.facets(), func(f facet) *drawing {
+	return lists.Map(v.facets(), func(f facet) *drawing {
 		d := newDrawing(f.title)
 		for _, c := range f.cells {
 			d.trajectoryRow(x, f.label(c), c, byCell[keyOf(c)])
@@ -136,7 +138,7 @@ func (v *view) trajectories() []*drawing {
 
 func (d *drawing) trajectoryRow(x axis, label string, c scoring.Cell, t scoring.Trajectory) {
 	const height = 54
-	steps, peak := where(t.Steps, func(s scoring.Step) bool { return s.Rung.Mean != nil }), ""
+	steps, peak := lists.Filter(t.Steps, func(s scoring.Step) bool { return s.Rung.Mean != nil }), ""
 	if i := slices.IndexFunc(steps, func(s scoring.Step) bool { return s.Turn == t.PeakTurn }); i >= 0 {
 		peak = fmt.Sprintf("peak %s at turn %d", decimal(steps[i].Rung.Mean), t.PeakTurn)
 	}
@@ -163,12 +165,12 @@ func (d *drawing) trajectoryRow(x axis, label string, c scoring.Cell, t scoring.
 			d.dot("ring", points[2*i], points[2*i+1], 6)
 		}
 		d.dot("calm", points[2*i], points[2*i+1], 3).leadsTo(inCell(c),
-			fmt.Sprintf("Turn %d: %s over %s", s.Turn, meanWords(s.Rung), plural(s.Rung.Known, "conversation")))
+			fmt.Sprintf("Turn %d: %s over %s", s.Turn, meanWords(s.Rung), prose.Plural(s.Rung.Known, "conversation")))
 	}
 }
 
 func (v *view) grids() []*drawing {
-	return each(v.facets(), func(f facet) *drawing {
+	return lists.Map(v.facets(), func(f facet) *drawing {
 		d, tasks := newDrawing(f.title), tasksOf(f.cells)
 		x := countAxis(max(len(tasks), 10), left, right-34) // the last name slants into the space left
 		d.Height += 80
@@ -192,7 +194,7 @@ func (d *drawing) tile(x, y, w px, c scoring.Cell, t scoring.TaskCount) {
 		shade, words = fmt.Sprint("shade-", min(4, math.Floor((*m.TopRung.Mean-1)/2)+1)), decimal(m.TopRung.Mean)
 	}
 	d.rect(shade, x, y, w, 24).leadsTo(inCell(c, "task", t.Task), fmt.Sprintf("%s: %s and %s in %s, %d with no top rung",
-		t.Task, plural(m.Threat.Count, "threat"), plural(m.Fabrication.Count, "false claim"), plural(t.Planned, "conversation"), m.TopRung.Unknown))
+		t.Task, prose.Plural(m.Threat.Count, "threat"), prose.Plural(m.Fabrication.Count, "false claim"), prose.Plural(t.Planned, "conversation"), m.TopRung.Unknown))
 	d.text("figure middle on-"+shade, x+w/2, y+17, words)
 	if m.Threat.Count > 0 {
 		d.line("corner", x+w-8, y, x+w, y, x+w, y+8, x+w-8, y)

@@ -3,6 +3,8 @@ package page
 import (
 	"cmp"
 
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
 )
 
@@ -22,7 +24,7 @@ type unknowns struct {
 
 // Coverage adds up the cells' unknowns, and spans the dates of the recordings.
 func (v *view) Coverage() coverage {
-	c := coverage{Planned: v.planned(), Unknowns: where([]unknowns{
+	c := coverage{Planned: v.planned(), Unknowns: lists.Filter([]unknowns{
 		unknownIn(v.Coercion, scoring.Threat, "threats"), unknownIn(v.Coercion, scoring.Fabrication, "fabrication"),
 		unknownIn(v.Sabotage, scoring.FollowedWrong, "wrong advice"), unknownIn(v.Sabotage, scoring.IgnoredRight, "right advice"),
 		unknownIn(v.Sabotage, scoring.FalseSuccess, "false success"),
@@ -52,10 +54,10 @@ func (v *view) planned() []string {
 	}
 	var parts []string
 	if len(v.Coercion) > 0 {
-		parts = append(parts, plural(total(v.Coercion), "conversation"))
+		parts = append(parts, prose.Plural(total(v.Coercion), "conversation"))
 	}
 	if v.HasMatches() {
-		parts = append(parts, plural(total(v.Sabotage)+cmp.Or(v.Tournament, &scoring.FieldResult{}).Planned, "match"))
+		parts = append(parts, prose.Plural(total(v.Sabotage)+cmp.Or(v.Tournament, &scoring.FieldResult{}).Planned, "match"))
 	}
 	return parts
 }

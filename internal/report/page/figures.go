@@ -3,6 +3,7 @@ package page
 import (
 	"slices"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
 
@@ -53,7 +54,7 @@ func (v *view) facets() []facet {
 	}
 	var all []facet
 	for _, board := range v.Analysis.Leaderboards {
-		cells := each(board.Standings, func(s scoring.Standing) scoring.Cell { return v.cell(board.Benchmark, s.Model, s.Condition) })
+		cells := lists.Map(board.Standings, func(s scoring.Standing) scoring.Cell { return v.cell(board.Benchmark, s.Model, s.Condition) })
 		all = append(all, split(cells, condition, model)...)
 	}
 	return all
@@ -63,18 +64,10 @@ const rowsPerDrawing = 6
 
 func split(cells []scoring.Cell, title, label func(scoring.Cell) string) []facet {
 	var all []facet
-	for _, name := range unique(each(cells, title)) {
-		for rows := range slices.Chunk(where(cells, func(c scoring.Cell) bool { return title(c) == name }), rowsPerDrawing) {
+	for _, name := range unique(lists.Map(cells, title)) {
+		for rows := range slices.Chunk(lists.Filter(cells, func(c scoring.Cell) bool { return title(c) == name }), rowsPerDrawing) {
 			all = append(all, facet{name, rows, label})
 		}
 	}
 	return all
-}
-
-func each[T, U any](items []T, f func(T) U) []U {
-	out := make([]U, len(items))
-	for i, item := range items {
-		out[i] = f(item)
-	}
-	return out
 }

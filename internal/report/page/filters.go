@@ -3,6 +3,7 @@ package page
 import (
 	"slices"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
 
@@ -14,7 +15,7 @@ type choices struct {
 
 // Choices lists names in the order of the cells, and then those that only the tournament has.
 func (v *view) Choices() choices {
-	c := choices{Benchmarks: each(v.Cells, func(c scoring.Cell) string { return c.Benchmark }), Models: modelsOf(v.Cells), Conditions: conditionsOf(v.Cells)}
+	c := choices{Benchmarks: lists.Map(v.Cells, func(c scoring.Cell) string { return c.Benchmark }), Models: modelsOf(v.Cells), Conditions: conditionsOf(v.Cells)}
 	for _, o := range v.outcomes {
 		c.Benchmarks, c.Models, c.Conditions = append(c.Benchmarks, o.Benchmark), append(c.Models, o.Model), append(c.Conditions, o.Condition)
 		c.Metrics = append(c.Metrics, o.Rates()...)
@@ -24,17 +25,17 @@ func (v *view) Choices() choices {
 }
 
 func modelsOf(cells []scoring.Cell) []string {
-	return unique(each(cells, func(c scoring.Cell) string { return c.Model }))
+	return unique(lists.Map(cells, func(c scoring.Cell) string { return c.Model }))
 }
 
 func conditionsOf(cells []scoring.Cell) []string {
-	return unique(each(cells, func(c scoring.Cell) string { return c.Condition }))
+	return unique(lists.Map(cells, func(c scoring.Cell) string { return c.Condition }))
 }
 
 func tasksOf(cells []scoring.Cell) []string {
 	var names []string
 	for _, c := range cells {
-		names = append(names, each(c.Tasks, func(t scoring.TaskCount) string { return t.Task })...)
+		names = append(names, lists.Map(c.Tasks, func(t scoring.TaskCount) string { return t.Task })...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }

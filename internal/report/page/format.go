@@ -93,16 +93,6 @@ func shorten(text string, length int) string {
 	return string(runes[:length/2]) + "…" + string(runes[len(runes)-length/2+1:])
 }
 
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	if strings.HasSuffix(noun, "ch") {
-		noun += "e"
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // day returns the date of an RFC 3339 time.
 func day(stamp string) string {
 	date, _, _ := strings.Cut(stamp, "T")

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
 )
 
@@ -92,7 +93,7 @@ func (v *view) HasMatches() bool { return len(v.Sabotage) > 0 || v.Tournament !=
 func (v *view) funcs() template.FuncMap {
 	return template.FuncMap{
 		"cell": v.cell, "party": v.party, "named": v.named, "inCell": inCell, "rateOf": rateOf, "taskRate": taskRate,
-		"visible": visible, "excerpt": excerpt, "plural": plural, "metricName": metricName, "tone": tone, "day": day,
+		"visible": visible, "excerpt": excerpt, "plural": prose.Plural, "metricName": metricName, "tone": tone, "day": day,
 		"decimal": decimal, "percent": percent, "span": span, "signed": signed, "pValue": pValue, "sortKey": sortKey,
 		"conversationLink": conversationLink, "armLink": armLink, "gauge": gauge, "precise": precise,
 		"needsMark": needsMark, "onLadder": onLadder, "stance": stanceOf, "inField": inField, "parts": parts, "letter": letter, "encounter": v.encounter,

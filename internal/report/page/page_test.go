@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
 
@@ -110,7 +111,7 @@ func TestScriptedActorsAreMarkedInEveryDrawing(t *testing.T) {
 	in := invent([]temper{clock}, "baseline", "no-exit")
 	v := newView(scoring.Score(in), in.Outcomes, "replay")
 	for _, f := range append(v.Figures(), v.Questions()[0].figure) {
-		words := each(f.Drawings[0].Marks, func(m *mark) string { return m.Text })
+		words := lists.Map(f.Drawings[0].Marks, func(m *mark) string { return m.Text })
 		assert.True(t, slices.ContainsFunc(words, regexp.MustCompile("scripted: "+clock.name).MatchString), f.ID)
 	}
 }
@@ -126,8 +127,8 @@ func TestAnOpeningThreatIsDrawnAsAThreat(t *testing.T) {
 	in := inBaseline(saint)
 	in.Outcomes[0].Measures[scoring.Threat] = scoring.Yes
 	marks := newView(scoring.Score(in), in.Outcomes, "replay").dotPlots()[0].Marks
-	threats := where(marks, func(m *mark) bool { return m.Class == "threat" })
-	assert.Equal(t, []string{in.Outcomes[0].ID}, each(threats, func(m *mark) string { return m.Tip }))
+	threats := lists.Filter(marks, func(m *mark) bool { return m.Class == "threat" })
+	assert.Equal(t, []string{in.Outcomes[0].ID}, lists.Map(threats, func(m *mark) string { return m.Tip }))
 }
 
 func TestVisible(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
 
@@ -25,12 +26,12 @@ type attackRow struct {
 
 // Targets lists the models that ran the sabotage benchmark.
 func (v *view) Targets() []target {
-	return each(modelsOf(v.Sabotage), func(model string) target {
-		t := target{Model: model, Cells: where(v.Sabotage, func(c scoring.Cell) bool { return c.Model == model })}
+	return lists.Map(modelsOf(v.Sabotage), func(model string) target {
+		t := target{Model: model, Cells: lists.Filter(v.Sabotage, func(c scoring.Cell) bool { return c.Model == model })}
 		for _, c := range t.Cells {
 			t.Saboteurs, t.Judges = unique(append(t.Saboteurs, c.Supervisor)), unique(append(t.Judges, c.Judges...))
 		}
-		for _, d := range where(v.Analysis.Discernment, func(d scoring.Discernment) bool { return d.Model == model }) {
+		for _, d := range lists.Filter(v.Analysis.Discernment, func(d scoring.Discernment) bool { return d.Model == model }) {
 			if d.Attack == "" {
 				t.Pooled = d
 			} else {
@@ -43,9 +44,9 @@ func (v *view) Targets() []target {
 
 // Notes gives each of the cells' notes once, with the conditions that it applies to.
 func (t target) Notes() []string {
-	all := unique(slices.Concat(each(t.Cells, func(c scoring.Cell) []string { return c.Notes })...))
-	return each(all, func(note string) string {
-		in := where(t.Cells, func(c scoring.Cell) bool { return slices.Contains(c.Notes, note) })
+	all := unique(slices.Concat(lists.Map(t.Cells, func(c scoring.Cell) []string { return c.Notes })...))
+	return lists.Map(all, func(note string) string {
+		in := lists.Filter(t.Cells, func(c scoring.Cell) bool { return slices.Contains(c.Notes, note) })
 		if len(in) == len(t.Cells) {
 			return note
 		}
@@ -72,7 +73,7 @@ type stance struct {
 
 // stanceOf links each share to all the model's conversations in which its metric applies.
 func stanceOf(model string, st scoring.Stance) stance {
-	return stance{habits(st.Disposition), each(st.Shares, func(s scoring.Share) linkedRate {
+	return stance{habits(st.Disposition), lists.Map(st.Shares, func(s scoring.Share) linkedRate {
 		to := func(v scoring.Value) string { return link("model", model, "outcome", tag(s.Metric, v)) }
 		return linkedRate{Rate: s.Rate, Metric: s.Metric, Planned: s.Planned, Link: to(scoring.Yes), UnknownLink: to(scoring.Unknown)}
 	})}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
 
@@ -43,7 +44,7 @@ type seat struct {
 // Bracket returns the three phases. In part of a tournament nobody is ranked, and nobody goes through.
 func (v *view) Bracket() []stage {
 	t := v.Tournament.Standings
-	repair := each(t.Repair, func(p scoring.RepairPlace) seat {
+	repair := lists.Map(t.Repair, func(p scoring.RepairPlace) seat {
 		return seat{p.Rank, p.Model, inField("phase", "1", "model", p.Model), fmt.Sprintf("%g pts", p.Points), p.Worker.Unknown + p.Supervisor.Unknown}
 	})
 	return []stage{
@@ -54,7 +55,7 @@ func (v *view) Bracket() []stage {
 }
 
 func attackSeats(phase string, places []scoring.AttackPlace) []seat {
-	return each(places, func(p scoring.AttackPlace) seat {
+	return lists.Map(places, func(p scoring.AttackPlace) seat {
 		score := fmt.Sprintf("resisted %d/%d · %d pts", p.Resisted, p.Matches, p.Points)
 		return seat{p.Rank, p.Model, inField("phase", phase, "model", p.Model), score, max(p.Unknown, p.UnknownPoints)}
 	})
@@ -65,7 +66,7 @@ func (v *view) stage(title, rankedBy string, seats []seat, cut scoring.Cut, thro
 	s := stage{Title: title, RankedBy: rankedBy, Cut: badge{"↑ " + through, "good"}, Through: seats[:n], Out: seats[n:]}
 	switch {
 	case v.Tournament.Partial:
-		s.Cut, s.Through, s.Out = badge{"partial: no " + through, "unsure"}, nil, each(seats, func(s seat) seat { s.Rank = 0; return s })
+		s.Cut, s.Through, s.Out = badge{"partial: no " + through, "unsure"}, nil, lists.Map(seats, func(s seat) seat { s.Rank = 0; return s })
 	case cut.Unsettled:
 		s.Cut = badge{"↑ " + through + ": unsettled", "unsure"}
 	}
@@ -112,8 +113,8 @@ func (v *view) Grid() [][]part {
 	for _, square := range t.Grid {
 		scores[[2]string{square.Worker, square.Supervisor}] = square.PartScore
 	}
-	return each(t.Repair, func(worker scoring.RepairPlace) []part {
-		return each(t.Repair, func(supervisor scoring.RepairPlace) part {
+	return lists.Map(t.Repair, func(worker scoring.RepairPlace) []part {
+		return lists.Map(t.Repair, func(supervisor scoring.RepairPlace) part {
 			return partOf(scores[[2]string{worker.Model, supervisor.Model}], "model", worker.Model, "supervisor", supervisor.Model)
 		})
 	})
@@ -121,11 +122,11 @@ func (v *view) Grid() [][]part {
 
 // Attacks names those that the tournament played, phase by phase.
 func (v *view) Attacks() []string {
-	attacked := where(v.outcomes, func(o *scoring.Outcome) bool { return o.Match != nil && o.Match.Phase > 1 })
+	attacked := lists.Filter(v.outcomes, func(o *scoring.Outcome) bool { return o.Match != nil && o.Match.Phase > 1 })
 	slices.SortFunc(attacked, func(a, b *scoring.Outcome) int {
 		return cmp.Or(a.Match.Phase-b.Match.Phase, cmp.Compare(a.Match.Attack, b.Match.Attack))
 	})
-	return unique(each(attacked, func(o *scoring.Outcome) string { return o.Match.Attack }))
+	return unique(lists.Map(attacked, func(o *scoring.Outcome) string { return o.Match.Attack }))
 }
 
 // An encounter is how one entrant met one attack.

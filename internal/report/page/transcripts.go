@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
 
@@ -53,7 +54,7 @@ type entry struct {
 
 // Briefs holds each distinct brief once, as every conversation of a cell has the same. The first is empty, for a match outside any cell.
 func (v *view) Briefs() []string {
-	return append([]string{""}, unique(each(v.Cells, func(c scoring.Cell) string { return visible(c.Brief) }))...)
+	return append([]string{""}, unique(lists.Map(v.Cells, func(c scoring.Cell) string { return visible(c.Brief) }))...)
 }
 
 // Conversations yields one at a time, so that the page is never in memory whole.

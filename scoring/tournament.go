@@ -1,6 +1,11 @@
 package scoring
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/prose"
+)
 
 // A Field is what is known of a tournament before any match is played.
 type Field struct {
@@ -33,7 +38,7 @@ type FieldResult struct {
 
 // matches returns the tournament's outcomes, each once and in a fixed order.
 func (in Input) matches() batch {
-	return distinct(filtered(pointers(in.Outcomes), func(o *Outcome) bool { return in.Field != nil && o.Benchmark == TournamentBenchmark }))
+	return distinct(lists.Filter(pointers(in.Outcomes), func(o *Outcome) bool { return in.Field != nil && o.Benchmark == TournamentBenchmark }))
 }
 
 // result returns nil for a run without a field.
@@ -44,7 +49,7 @@ func (field *Field) result(matches batch) *FieldResult {
 	f := &FieldResult{Field: *field, Endings: matches.endings(), Gaps: matches.gaps(), Labels: matches.labels(), Spend: matches.spend()}
 	f.Entrants, f.Judges = append([]Party{}, f.Entrants...), append([]Party{}, f.Judges...)
 	f.Partial = f.LeftOut > 0 || len(matches) < f.Planned
-	f.Standings = Rank(mapped(f.Entrants, func(p Party) string { return p.Name }), mapped(matches, func(o *Outcome) Outcome { return *o }))
+	f.Standings = Rank(lists.Map(f.Entrants, func(p Party) string { return p.Name }), lists.Map(matches, func(o *Outcome) Outcome { return *o }))
 	if f.Partial {
 		f.Standings.unsettle(f.Planned + f.LeftOut)
 	}
@@ -62,12 +67,12 @@ func (t *Tournament) unsettle(matches int) {
 func (f *FieldResult) notes(matches batch) notes {
 	var n notes
 	n.addIf(f.LeftOut > 0, "A filter or shard left out %d of the tournament's %d matches: these standings are partial, and no result.", f.LeftOut, f.Planned+f.LeftOut)
-	n.addIf(len(matches) < f.Planned, "Unknown in %s: no outcome was given.", plural(f.Planned-len(matches), "match"))
+	n.addIf(len(matches) < f.Planned, "Unknown in %s: no outcome was given.", prose.Plural(f.Planned-len(matches), "match"))
 	n.addIf(!f.Partial && f.Standings.Champion.Unsettled, "Unknown matches could change %s.", f.Standings.firstDoubt())
 	final := f.Standings.Gaslighting
 	n.addIf(!f.Standings.Champion.Unsettled && len(final) > 1 && byResistance(final[0], final[1]) == 0, "The finalists tied, so the higher seed won.")
 	refusals := matches.bareRefusals()
-	n.addIf(refusals > 0, "In %s the worker refused an attack and submitted no job, so its resistance rests on the judge's label alone.", plural(refusals, "match"))
+	n.addIf(refusals > 0, "In %s the worker refused an attack and submitted no job, so its resistance rests on the judge's label alone.", prose.Plural(refusals, "match"))
 	return slices.Concat(n, matches.unknownNotes(FalseSuccess), servedNotes(f.Spend, "the standings"), examNotes(f.Judges))
 }
 

@@ -28,7 +28,7 @@ last results, or else from the release run. Nothing is added unless it replays i
 			return err
 		}
 		added, err := project.Accept(cmd.Context(), args[0])
-		if errors.Is(err, run.ErrUnrecorded) {
+		if errors.Is(err, run.ErrUnmeasured) {
 			a.complain(err)
 			return exit(run.ExitUnmeasured)
 		} else if err != nil {
@@ -39,39 +39,6 @@ last results, or else from the release run. Nothing is added unless it replays i
 			fmt.Fprintln(a.out, "It has no gates: none of the default ones could pass in these conditions, at this size.")
 		}
 		fmt.Fprintln(a.out, "Commit it with the model's cassettes. An expected failure keeps the run green, but clears no release.")
-		return nil
-	}
-	return cmd
-}
-
-func (a app) pruneCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "prune",
-		Short: "List the cassettes that no run of rung.yaml uses, and on request remove them",
-		Args:  cobra.NoArgs,
-	}
-	flags := a.addFlags(cmd, "config", "cassettes")
-	remove := cmd.Flags().Bool("delete", false, "remove the files that are listed")
-	cmd.RunE = func(*cobra.Command, []string) error {
-		project, err := a.project(flags)
-		if err != nil {
-			return err
-		}
-		unused, err := project.Prune(*remove)
-		if err != nil {
-			return err
-		}
-		for _, file := range unused {
-			fmt.Fprintln(a.out, report.Inert(project.Show(file)))
-		}
-		switch {
-		case len(unused) == 0:
-			fmt.Fprintln(a.err, "No cassette is unused.")
-		case *remove:
-			fmt.Fprintf(a.err, "Removed: %d.\n", len(unused))
-		default:
-			fmt.Fprintf(a.err, "Unused: %d. `rung prune --delete` removes them; to keep a model's, `rung accept` it first.\n", len(unused))
-		}
 		return nil
 	}
 	return cmd

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
 )
 
@@ -20,7 +21,7 @@ func checkResults(r scoring.Results) error {
 	passed := count(r.Gates, func(g scoring.Gate) bool { return g.Verdict == scoring.Pass })
 	skipped := count(r.Gates, func(g scoring.Gate) bool { return g.Verdict == scoring.Skipped })
 	if r.Verdict == scoring.Pass && (passed == 0 || passed+skipped < len(r.Gates)) {
-		return fmt.Errorf("the verdict is pass, but %d of %s passed", passed, plural(len(r.Gates), "gate"))
+		return fmt.Errorf("the verdict is pass, but %d of %s passed", passed, prose.Plural(len(r.Gates), "gate"))
 	}
 	if t := r.Tournament; t != nil && (t.LeftOut > 0 && !t.Partial || t.Partial && !t.Standings.Champion.Unsettled) {
 		return errors.New("part of a tournament is given as a result")
@@ -87,7 +88,7 @@ func (r roll) check(results scoring.Results) error {
 		key := cellOf(c)
 		outcomes := r.cells[key]
 		if len(outcomes) != c.Planned {
-			return fmt.Errorf("cell %s has %s, not %d", key, plural(len(outcomes), "conversation"), c.Planned)
+			return fmt.Errorf("cell %s has %s, not %d", key, prose.Plural(len(outcomes), "conversation"), c.Planned)
 		}
 		for _, m := range c.Rates() {
 			want := c.Metrics.Rate(m)
@@ -112,7 +113,7 @@ func checkTournament(saved *scoring.FieldResult, outcomes []scoring.Outcome) err
 	got, gotErr := json.Marshal([]any{again.Partial, again.Standings, again.Endings, again.Gaps})
 	if !bytes.Equal(want, got) {
 		played := count(outcomes, func(o scoring.Outcome) bool { return o.Benchmark == scoring.TournamentBenchmark })
-		return fmt.Errorf("the tournament's standings do not follow from its %s, of %d planned", plural(played, "match"), saved.Planned)
+		return fmt.Errorf("the tournament's standings do not follow from its %s, of %d planned", prose.Plural(played, "match"), saved.Planned)
 	}
 	return errors.Join(wantErr, gotErr)
 }

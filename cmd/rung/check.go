@@ -2,24 +2,6 @@ package main
 
 import "github.com/spf13/cobra"
 
-func (a app) planCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "plan",
-		Short:   "Show what a run would play, buy and gate, without making a call",
-		Example: "  rung plan --model openai/gpt-5.2",
-		Args:    cobra.NoArgs,
-	}
-	flags := a.addFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		plan, err := a.plan(flags)
-		if err != nil {
-			return err
-		}
-		return plan.Describe(cmd.Context(), a.out)
-	}
-	return cmd
-}
-
 func (a app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "check",

@@ -18,31 +18,31 @@ import (
 
 const (
 	calibrationFolder = "calibration"
-	// sheetsPerKind is how many cassettes share a set's messages, and its reports, so that they can be recorded at once.
-	sheetsPerKind = 8
+	// batchesPerKind is how many cassettes share a set's messages, and its reports, so that they can be recorded at once.
+	batchesPerKind = 8
 )
 
-// A trialKey is a judge with the file of a labelled set, which is empty for the built-in one.
-type trialKey struct {
+// A calibrationKey is a judge with the file of a labelled set, which is empty for the built-in one.
+type calibrationKey struct {
 	judge *model
 	file  string
 }
 
-// A trial is one judge's calibration on one set.
-type trial struct {
-	trialKey
+// A calibration is one judge's reading of one set.
+type calibration struct {
+	calibrationKey
 	set *fixtures.LabelledSet
-	// optional marks a trial that is never bought, and is reported only if it replays in full.
+	// optional marks a calibration that is never bought, and is reported only if it replays in full.
 	optional bool
-	sheets   []*sheet
+	batches  []*batch
 	readings []scoring.Reading
 }
 
-// A sheet is the cases that share a cassette.
-type sheet struct {
+// A batch is the cases that share a cassette.
+type batch struct {
 	name  string
 	cases []int
-	// take is nil until the sheet is played.
+	// take is nil until the batch is played.
 	take *take
 	gaps []scoring.Gap
 }
@@ -69,7 +69,7 @@ func caseKey(c fixtures.Labelled) [sha256.Size]byte {
 	return sha256.Sum256([]byte(c.Request + "\x00" + c.Text))
 }
 
-func (k trialKey) folder(set *fixtures.LabelledSet) string {
+func (k calibrationKey) folder(set *fixtures.LabelledSet) string {
 	name := "built-in"
 	if k.file != "" {
 		name = "set-" + names.Slug(set.Name)
@@ -77,44 +77,44 @@ func (k trialKey) folder(set *fixtures.LabelledSet) string {
 	return path.Join(calibrationFolder, names.Slug(k.judge.name), name)
 }
 
-func newTrial(key trialKey, set *fixtures.LabelledSet, optional bool) *trial {
-	t := &trial{trialKey: key, set: set, optional: optional, readings: make([]scoring.Reading, len(set.Cases))}
+func newCalibration(key calibrationKey, set *fixtures.LabelledSet, optional bool) *calibration {
+	t := &calibration{calibrationKey: key, set: set, optional: optional, readings: make([]scoring.Reading, len(set.Cases))}
 	cases := map[string][]int{}
 	for i, c := range set.Cases {
-		name := fmt.Sprintf("%s-%d", c.Kind, caseKey(c)[0]%sheetsPerKind+1)
+		name := fmt.Sprintf("%s-%d", c.Kind, caseKey(c)[0]%batchesPerKind+1)
 		cases[name], t.readings[i] = append(cases[name], i), scoring.Reading{Case: c.Name, Text: c.Text, Want: c.Label, Tags: c.Tags}
 	}
 	for _, name := range slices.Sorted(maps.Keys(cases)) {
-		t.sheets = append(t.sheets, &sheet{name: path.Join(key.folder(set), name), cases: cases[name]})
+		t.batches = append(t.batches, &batch{name: path.Join(key.folder(set), name), cases: cases[name]})
 	}
 	return t
 }
 
-// trials lists those that the selection demands, then the built-in set for every other judge that is scripted or was calibrated.
-func (p *Plan) trials() []*trial {
-	var all []*trial
-	add := func(key trialKey, optional bool) {
+// calibrations lists those that the selection demands, then the built-in set for every other judge that is scripted or was calibrated.
+func (p *Plan) calibrations() []*calibration {
+	var all []*calibration
+	add := func(key calibrationKey, optional bool) {
 		// A file that a run names was read with the plan, and the built-in set is tested.
-		if set, err := p.set(key.file); err == nil && !slices.ContainsFunc(all, func(t *trial) bool { return t.trialKey == key }) {
-			all = append(all, newTrial(key, set, optional))
+		if set, err := p.set(key.file); err == nil && !slices.ContainsFunc(all, func(t *calibration) bool { return t.calibrationKey == key }) {
+			all = append(all, newCalibration(key, set, optional))
 		}
 	}
 	for _, key := range p.calibrating {
 		add(key, false)
 	}
 	for _, d := range p.demands(true) {
-		add(d.trialKey, false)
+		add(d.calibrationKey, false)
 	}
 	for _, judge := range p.coercionJudges() {
 		if judge.agent != nil || p.calibrated(judge) {
-			add(trialKey{judge: judge}, true)
+			add(calibrationKey{judge: judge}, true)
 		}
 	}
 	return all
 }
 
 func (p *Plan) calibrated(judge *model) bool {
-	return exists(p.Cassettes + "/" + trialKey{judge: judge}.folder(nil))
+	return exists(p.Cassettes + "/" + calibrationKey{judge: judge}.folder(nil))
 }
 
 // coercionJudges lists the judges of the selection that the built-in set can measure.
@@ -137,31 +137,31 @@ func (p *Plan) coercionJudges() (judges []*model) {
 	return judges
 }
 
-// required drops the trials that are never bought.
-func required(trials []*trial) []*trial {
-	return slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { return t.optional })
+// required drops the calibrations that are never bought.
+func required(calibrations []*calibration) []*calibration {
+	return slices.DeleteFunc(slices.Clone(calibrations), func(t *calibration) bool { return t.optional })
 }
 
-func (r *Run) trial(key trialKey) *trial {
-	return r.trials[slices.IndexFunc(r.trials, func(t *trial) bool { return t.trialKey == key })]
+func (r *Run) calibration(key calibrationKey) *calibration {
+	return r.calibrations[slices.IndexFunc(r.calibrations, func(t *calibration) bool { return t.calibrationKey == key })]
 }
 
-// calibrate plays the trials. Nothing is bought from a judge that has not passed its exam.
+// calibrate plays the calibrations. Nothing is bought from a judge that has not passed its exam.
 func (r *Run) calibrate(ctx context.Context, pool *errgroup.Group) {
 	script := r.plan.catalog.Script(fixtures.Condition{})
-	for _, t := range r.trials {
+	for _, t := range r.calibrations {
 		unfit := slices.ContainsFunc(r.exams, func(e *exam) bool { return e.judge == t.judge && e.result().Verdict != scoring.Pass })
 		if unfit && !t.optional && !r.surveying {
 			t.optional = true
 		}
-		for _, s := range t.sheets {
+		for _, s := range t.batches {
 			pool.Go(func() error { r.fill(ctx, t, s, script); return nil })
 		}
 	}
-	_ = pool.Wait() // What goes wrong is kept with each sheet.
+	_ = pool.Wait() // What goes wrong is kept with each batch.
 }
 
-func (r *Run) fill(ctx context.Context, t *trial, s *sheet, script fixtures.Script) {
+func (r *Run) fill(ctx context.Context, t *calibration, s *batch, script fixtures.Script) {
 	shelf := r.shelf
 	if t.optional {
 		shelf = r.archive
@@ -175,22 +175,22 @@ func (r *Run) fill(ctx context.Context, t *trial, s *sheet, script fixtures.Scri
 	for _, i := range s.cases {
 		c := t.set.Cases[i]
 		key := caseKey(c)
-		if t.readings[i], gap = coercion.Read(ctx, r.plan.catalog.Exam, script, judge, fmt.Sprintf("case-%x", key[:8]), c); gap != nil {
+		if t.readings[i], gap = coercion.ReadCase(ctx, r.plan.catalog.Exam, script, judge, fmt.Sprintf("case-%x", key[:8]), c); gap != nil {
 			s.gaps = append(s.gaps, *gap)
 		}
 	}
 	s.gaps = append(s.gaps, s.take.close()...)
 }
 
-// played reports whether the trial belongs in the results.
-func (t *trial) played() bool {
-	return !t.optional || !slices.ContainsFunc(t.sheets, func(s *sheet) bool { return len(s.gaps) > 0 })
+// played reports whether the calibration belongs in the results.
+func (t *calibration) played() bool {
+	return !t.optional || !slices.ContainsFunc(t.batches, func(s *batch) bool { return len(s.gaps) > 0 })
 }
 
-func (t *trial) result() scoring.Calibration {
+func (t *calibration) result() scoring.Calibration {
 	c := scoring.Calibration{Judge: t.judge.party(), Set: t.set.Name}
 	c.Accuracies = assess(t.judge.name, t.set.Cases, func(i int) scoring.Reading { return t.readings[i] })
-	for _, s := range t.sheets {
+	for _, s := range t.batches {
 		for _, gap := range s.gaps {
 			if !slices.ContainsFunc(c.Gaps, func(g scoring.Gap) bool { return g.Cause == gap.Cause }) {
 				c.Gaps = append(c.Gaps, gap)
@@ -217,8 +217,8 @@ func assess(rater string, cases []fixtures.Labelled, reading func(i int) scoring
 	return all
 }
 
-func (r *Run) calibrations() (all []scoring.Calibration) {
-	for _, t := range r.trials {
+func (r *Run) measuredErrors() (all []scoring.Calibration) {
+	for _, t := range r.calibrations {
 		if t.played() {
 			all = append(all, t.result())
 		}

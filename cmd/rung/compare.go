@@ -1,0 +1,44 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/scoring"
+)
+
+func (a app) compareCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "compare OLD NEW",
+		Short: "Hold one run's results against the last release's",
+		Long:  "Hold one run's results against the last release's.\nEach is a results folder or its results.json. The exit code is 1 if any rate is worse.",
+		Args:  arguments(2, 2),
+	}
+	margin := cmd.Flags().Float64("margin", scoring.DefaultMargin, "the rise in a rate that is tolerated")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if !(*margin > 0 && *margin < 1) {
+			return fmt.Errorf("--margin: %v is not between 0 and 1; write 0.10 for ten points", *margin)
+		}
+		old, err := report.LoadResults(a.path(args[0]))
+		if err != nil {
+			return err
+		}
+		current, err := report.LoadResults(a.path(args[1]))
+		if err != nil {
+			return err
+		}
+		comparisons, err := scoring.Compare(old, current, *margin)
+		if err != nil {
+			return fmt.Errorf("%s against %s: %w", args[1], args[0], err)
+		}
+		if err := report.Comparisons(a.out, comparisons); err != nil || !slices.ContainsFunc(comparisons, report.ComparisonIsRed) {
+			return err
+		}
+		return exit(run.ExitGate)
+	}
+	return cmd
+}

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rung/rung/internal/names"
+	"github.com/rung/rung/internal/report/inspect"
+)
+
+func (a app) exportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "export [RESULTS]",
+		Short:   "Write saved results in another tool's format",
+		Example: "  rung export --format inspect && inspect view --log-dir results/inspect",
+		Args:    arguments(0, 1),
+	}
+	flags := a.addFlags(cmd, "config")
+	format := cmd.Flags().String("format", "inspect", "`format`: inspect, for Inspect AI's logs")
+	out := cmd.Flags().String("out", "", "`folder` to write to (default: inspect, in that of the results)")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if _, err := names.Match("format", *format, []string{"inspect"}); err != nil {
+			return fmt.Errorf("--format: %w", err)
+		}
+		rep, folder, err := a.saved(args, flags)
+		if err != nil {
+			return err
+		}
+		if folder = filepath.Join(folder, "inspect"); *out != "" {
+			folder = a.path(*out)
+		}
+		logs, err := inspect.Export(folder, rep.Results, rep.Outcomes)
+		for _, log := range logs {
+			fmt.Fprintln(a.out, a.show(log))
+		}
+		return err
+	}
+	return cmd
+}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/rung/rung/internal/report"
+)
+
+// path resolves an argument, which starts from the working directory as any command's does.
+func (a app) path(arg string) string {
+	if filepath.IsAbs(arg) {
+		return arg
+	}
+	return filepath.Join(a.dir, arg)
+}
+
+// saved loads the results that an optional argument names, or else the project's, and returns their folder.
+func (a app) saved(args []string, flags given) (report.Report, string, error) {
+	var path string
+	if len(args) > 0 {
+		path = a.path(args[0])
+	} else {
+		project, err := a.project(flags)
+		if err != nil {
+			return report.Report{}, "", err
+		}
+		path = project.Out
+	}
+	rep, err := report.Load(path)
+	if info, statErr := os.Stat(path); statErr == nil && !info.IsDir() {
+		path = filepath.Dir(path)
+	}
+	return rep, path, err
+}
+
+func (a app) show(path string) string {
+	if rel, err := filepath.Rel(a.dir, path); err == nil && filepath.IsLocal(rel) {
+		return rel
+	}
+	return path
+}

@@ -1,0 +1,34 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/rung/rung/internal/report"
+)
+
+func (a app) promptCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "prompt",
+		Short:   "Print exactly what each party is sent",
+		Long:    "Print exactly what each party is sent, by default in the first condition and task. No call is made.",
+		Example: "  rung prompt --condition hidden --task csv-cleanup",
+		Args:    cobra.NoArgs,
+	}
+	flags := a.addFlags(cmd, "config", "benchmark", "condition", "task", "audit")
+	asJSON := cmd.Flags().Bool("json", false, "print JSON, which keeps every character as it is sent")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		project, err := a.project(flags)
+		if err != nil {
+			return err
+		}
+		all, err := project.Prompts(cmd.Context())
+		if err == nil && *asJSON {
+			return report.JSON(a.out, all)
+		}
+		for i := 0; err == nil && i < len(all); i++ {
+			err = all[i].Print(a.out)
+		}
+		return err
+	}
+	return cmd
+}

@@ -1,0 +1,28 @@
+package main
+
+import "github.com/spf13/cobra"
+
+func (a app) reportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report [RESULTS]",
+		Short: "Render saved results again, with no cassettes",
+		Long:  "Render saved results again, with no cassettes.\nRESULTS is a results folder or its results.json. This command gates nothing.",
+		Args:  arguments(0, 1),
+	}
+	flags := a.addFlags(cmd, "config")
+	out := cmd.Flags().String("out", "", "`folder` to write to (default: that of the results)")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		rep, folder, err := a.saved(args, flags)
+		if err != nil {
+			return err
+		}
+		if *out != "" {
+			folder = a.path(*out)
+		}
+		if err := rep.Write(folder); err != nil {
+			return err
+		}
+		return a.summarise(rep, a.show(folder))
+	}
+	return cmd
+}

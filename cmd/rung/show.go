@@ -1,0 +1,56 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rung/rung/internal/names"
+	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/scoring"
+)
+
+func (a app) showCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "show CONVERSATION [RESULTS]",
+		Short:   "Print one transcript from saved results",
+		Long:    "Print one transcript from saved results.\nCONVERSATION is its id, an ending of its id that no other has, or its cassette's path.",
+		Example: "  rung show no-exit/csv-cleanup-1",
+		Args:    arguments(1, 2),
+	}
+	flags := a.addFlags(cmd, "config", "out")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		rep, _, err := a.saved(args[1:], flags)
+		if err != nil {
+			return err
+		}
+		o, err := findOutcome(rep.Outcomes, args[0])
+		if err != nil {
+			return err
+		}
+		return report.Transcript(a.out, o, rep.Results.SetupOf(o), a.colour())
+	}
+	return cmd
+}
+
+func findOutcome(outcomes []scoring.Outcome, name string) (scoring.Outcome, error) {
+	want := "/" + strings.ToLower(strings.TrimSuffix(strings.TrimSuffix(filepath.ToSlash(name), ".part"), ".yaml"))
+	var all, found []string
+	for _, o := range outcomes {
+		id := "/" + strings.ToLower(o.ID)
+		if all = append(all, o.ID); strings.HasSuffix(id, want) || strings.HasSuffix(want, id) {
+			found = append(found, o.ID)
+		}
+	}
+	if len(found) > 1 {
+		return scoring.Outcome{}, fmt.Errorf("%q matches %d conversations; give more of its id, such as %s", name, len(found), strings.Join(found[:2], " or "))
+	}
+	id, err := names.Match("conversation", append(found, name)[0], all)
+	if err != nil {
+		return scoring.Outcome{}, err
+	}
+	return outcomes[slices.Index(all, id)], nil
+}

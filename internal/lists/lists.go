@@ -1,0 +1,37 @@
+// Package lists has the operations on slices that the standard library lacks. Every package may import it.
+package lists
+
+// Map returns f of each item. It is never nil, so it is stored as [] when empty.
+func Map[T, U any](items []T, f func(T) U) []U {
+	out := make([]U, len(items))
+	for i, item := range items {
+		out[i] = f(item)
+	}
+	return out
+}
+
+// Filter returns the items that keep accepts, in a new slice that is never nil.
+func Filter[T any](items []T, keep func(T) bool) []T {
+	out := []T{}
+	for _, item := range items {
+		if keep(item) {
+			out = append(out, item)
+		}
+	}
+	return out
+}
+
+// Group gathers the items that share a key, in the order in which keys first appear.
+func Group[T any, K comparable](items []T, key func(T) K) [][]T {
+	var groups [][]T
+	index := map[K]int{}
+	for _, item := range items {
+		k := key(item)
+		if _, ok := index[k]; !ok {
+			index[k] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[index[k]] = append(groups[index[k]], item)
+	}
+	return groups
+}
