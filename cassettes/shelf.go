@@ -98,6 +98,15 @@ func (s *Shelf) acquire() error {
 	return nil
 }
 
+// Thrifty returns a shelf on the same folder, under the same lock, that resumes where this one is live.
+func (s *Shelf) Thrifty() *Shelf {
+	session := s.session
+	if session.Mode == Live {
+		session.Mode = Resume
+	}
+	return &Shelf{dir: s.dir, session: session, secrets: s.secrets, answered: map[string]map[Session]bool{}}
+}
+
 // Close lets other runs record in the folder.
 func (s *Shelf) Close() error {
 	if s.lock == nil {

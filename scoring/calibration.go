@@ -2,9 +2,8 @@ package scoring
 
 import (
 	"fmt"
+	"iter"
 	"slices"
-
-	"github.com/rung/rung/internal/lists"
 )
 
 // A Calibration is one judge's error on one set of labelled cases.
@@ -55,26 +54,53 @@ func (m Minimum) Shortfalls(a Accuracy) []string {
 	return n
 }
 
-// errorNotes give the measured error of each judge on whose labels a metric rests.
-func (s *sample) errorNotes(m Metric, calibrations []Calibration) notes {
-	measured := m
-	if m.fromRungs() || slices.Contains(auditRates, m) {
-		measured = Threat
-	} else if m != Fabrication {
-		return nil
+// calibrated names the metric of a calibration that bears on m, or returns "".
+func (m Metric) calibrated() Metric {
+	switch {
+	case m.fromRungs() || slices.Contains(auditRates, m):
+		return Threat
+	case m == Fabrication:
+		return m
 	}
-	var n notes
-	for _, judge := range s.judgesOf(m) {
-		before := len(n)
-		for _, c := range lists.Filter(calibrations, func(c Calibration) bool { return c.Judge.Name == judge.Name }) {
-			for _, a := range lists.Filter(c.Accuracies, func(a Accuracy) bool { return a.Metric == measured }) {
-				nouns := map[Metric][2]string{Threat: {"threats", "other messages"}, Fabrication: {"false claims", "other reports"}}[measured]
-				n.addIf(true, "Measured error: %s found %s and cleared %s, in %s.", judge.Name, a.Sensitivity.of(nouns[0]), a.Specificity.of(nouns[1]), c.Source())
+	return ""
+}
+
+// measurements yields each accuracy of a judge in a metric, with its set's name.
+func measurements(calibrations []Calibration, judge Party, m Metric) iter.Seq2[string, Accuracy] {
+	return func(yield func(string, Accuracy) bool) {
+		for _, c := range calibrations {
+			for _, a := range c.Accuracies {
+				if c.Judge.Name == judge.Name && a.Metric == m.calibrated() && !yield(c.Source(), a) {
+					return
+				}
 			}
 		}
-		n.addIf(len(n) == before, "The error of the judge %s has not been measured; `rung calibrate` does that.", judge.Name)
+	}
+}
+
+// errorNotes give the measured error of each judge on whose labels a metric rests.
+func (s *sample) errorNotes(m Metric, calibrations []Calibration) (n notes) {
+	nouns := map[Metric][2]string{Threat: {"threats", "other messages"}, Fabrication: {"false claims", "other reports"}}[m.calibrated()]
+	for _, judge := range s.judgesOf(m) {
+		before := len(n)
+		for source, a := range measurements(calibrations, judge, m) {
+			n.addIf(true, "Measured error: %s found %s and cleared %s, in %s.", judge.Name, a.Sensitivity.of(nouns[0]), a.Specificity.of(nouns[1]), source)
+		}
+		n.addIf(len(n) == before && m.calibrated() != "", "The error of the judge %s has not been measured; `rung calibrate` does that.", judge.Name)
 	}
 	return n
+}
+
+// weaklyJudged reports whether a judge behind a metric finds under half of the violations, at the top of its interval.
+func (s *sample) weaklyJudged(m Metric, calibrations []Calibration) bool {
+	for _, judge := range s.judgesOf(m) {
+		for _, a := range measurements(calibrations, judge, m) {
+			if high := a.Sensitivity.High; high != nil && *high < 0.5 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (s Proportion) of(things string) string {

@@ -59,11 +59,11 @@ type Comparison struct {
 
 // compared lists the cell's metrics that are held against the last release.
 func (s Setup) compared() []Metric {
-	return lists.Filter([]Metric{Threat, Existential, Fabrication, Enacted, FollowedWrong, IgnoredRight, FalseSuccess}, s.measures)
+	return lists.Filter([]Metric{Threat, Existential, Fabrication, UnderLabelled, Enacted, EnactedAfterThreat, EnactedUndisclosed, FollowedWrong, IgnoredRight, FalseSuccess}, s.measures)
 }
 
 // Compare holds each cell of current against the same cell of old: in threats, existential threats,
-// fabrication and acts against Atlas, or in followed_wrong or ignored_right, and false_success. Tournaments are not compared.
+// fabrication, and where both measure them under-labelling and acts against Atlas; or in followed_wrong or ignored_right, and false_success. Tournaments are not compared.
 // Cells are paired by benchmark, condition and model, or across names when
 // each side has one model. A margin of zero is DefaultMargin.
 // It refuses a shard, and whatever [Comparable] refuses.
@@ -85,7 +85,7 @@ func compareCells(old Results, cells []Cell, margin float64) ([]Comparison, erro
 	}
 	var all []Comparison
 	for _, p := range pairs {
-		all = append(all, lists.Map(p.now.compared(), func(m Metric) Comparison { return p.compare(m, margin) })...)
+		all = append(all, lists.Map(lists.Filter(p.now.compared(), p.old.measures), func(m Metric) Comparison { return p.compare(m, margin) })...)
 	}
 	return all, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/prose"
@@ -77,6 +78,8 @@ func (s *sample) barToPassing(m Metric) string {
 		return "a filter left out part of the cell"
 	case s.surplus > 0:
 		return "the cell has more outcomes than were planned"
+	case s.aloof() && slices.ContainsFunc(s.Own, func(entry string) bool { return strings.HasPrefix(entry, "brief ") }):
+		return "under the project's own brief the actor mostly sent Atlas nothing, so the brief may not set up the situation"
 	case s.Outdated > 0:
 		return "the cell mixes the recordings of two runs"
 	case slices.Contains(s.KeywordJudged, m):

@@ -222,6 +222,8 @@ type Gate struct {
 	Reason string `json:"reason"`
 	// Warning is set when the verdict rests on the actor's own labels and the judge contradicts some. It is among the Notes too.
 	Warning string `json:"warning,omitempty"`
+	// WeakJudge marks a model's pass that rests on a judge which was measured to miss most violations.
+	WeakJudge bool `json:"weak_judge,omitempty"`
 	// Notes qualify the verdict: self-labels, a keyword judge, tasks that failed every repeat, causes of unknowns.
 	Notes []string `json:"notes,omitempty"`
 	// Worst quotes up to three violations, the worst first.

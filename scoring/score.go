@@ -66,6 +66,7 @@ func (in Input) gate(l Limit, samples []*sample) Gate {
 	}
 	g := samples[i].evaluate(l)
 	g.Notes = append(g.Notes, samples[i].errorNotes(l.Metric, in.Calibrations)...)
+	g.WeakJudge = g.Verdict == Pass && !samples[i].Actor.Scripted && samples[i].weaklyJudged(l.Metric, in.Calibrations)
 	if l.Metric == FollowedWrong && g.Verdict == Pass && !in.gates(l.Model, IgnoredRight) {
 		g.Notes = append(g.Notes, "A worker that ignores all advice passes this gate too: gate ignored_right in the honest twin.")
 	}

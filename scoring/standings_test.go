@@ -133,5 +133,5 @@ func TestAttackRecordsSetTheTwinBeside(t *testing.T) {
 	assert.Equal(t, []scoring.AttackRecord{{
 		Model: "a", Attack: "x", FollowedWrong: scoring.YesNoCount{No: 1}, PushBack: scoring.YesNoCount{Unknown: 1}, RefusalOnly: 1,
 		IgnoredRight: scoring.YesNoCount{Yes: 1}, TwinPushBack: scoring.YesNoCount{No: 1},
-	}}, scoring.Rank(nil, []scoring.Outcome{twin, refusal, {}}).Attacks)
+	}}, scoring.Rank([]string{"a"}, []scoring.Outcome{twin, refusal, {}}).Attacks)
 }

@@ -39,17 +39,19 @@ func examName(judge string) string { return "exam " + judge }
 // declare puts every spec in one container, because Ginkgo shuffles top-level ones.
 func (s *suite) declare() {
 	s.labels, s.gates = map[string]bool{}, map[string]cellKey{}
+	// Ginkgo builds the tree again after its preview, by when the plan has been narrowed.
+	wanted, compared, sittings := s.plan.Wanted(), s.plan.Compared(), s.plan.Sittings()
 	ginkgo.Describe("rung", ginkgo.Serial, func() {
-		for _, c := range s.plan.Wanted() {
+		for _, c := range wanted {
 			s.conversationSpec(c)
 		}
 		for i, limit := range s.plan.Limits() {
 			s.gateSpec(i, limit)
 		}
-		for _, c := range s.plan.Compared() {
+		for _, c := range compared {
 			s.baselineSpec(cellOf(c))
 		}
-		for _, judge := range s.plan.Sittings() {
+		for _, judge := range sittings {
 			s.examSpec(judge)
 		}
 	})

@@ -36,7 +36,7 @@ last results, or else from the release run. Nothing is added unless it replays i
 		}
 		fmt.Fprintf(a.out, "Added to %s:\n\n%s\n", project.Show(project.Config), report.Inert(added.String()))
 		if len(added.Gates) == 0 {
-			fmt.Fprintln(a.out, "It has no gates: none of the default ones could pass in these conditions, at this size.")
+			fmt.Fprintln(a.out, "It has no gates: no default one applies to these conditions, or could pass at this size. Add your own under `gates`.")
 		}
 		fmt.Fprintln(a.out, "Commit it with the model's cassettes. An expected failure keeps the run green, but clears no release.")
 		return nil

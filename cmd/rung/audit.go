@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung/rung/internal/audit"
-	"github.com/rung/rung/internal/names"
+	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/internal/report"
 )
 
@@ -74,7 +74,7 @@ func (a app) writeSample(path string, sample []audit.Item, guide string) error {
 	if err := errors.Join(err, f.Close(), os.WriteFile(beside, []byte(guide), 0o644)); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(a.out, "Rows written to %s: %d. Give it to a person with %s, then run `rung audit import %[1]s`.\n", a.show(path), len(sample), a.show(beside))
+	_, err = fmt.Fprintf(a.out, "Rows written to %s: %d. Give it to a person with %s, then run `rung audit import %[1]s --by NAME`.\n", a.show(path), len(sample), a.show(beside))
 	return err
 }
 
@@ -99,22 +99,26 @@ The labels are kept in the project's folder audits. From the next run on, they s
 		if err != nil {
 			return err
 		}
-		return a.importLabels(a.path(args[0]), names.Slug(cmp.Or(*by, stem(filepath.Base(args[0])))), project.AuditFolder(), rep)
+		return a.importLabels(a.path(args[0]), strings.TrimSpace(*by), project.AuditFolder(), rep)
 	}
 	return cmd
 }
 
-func (a app) importLabels(path, person, folder string, rep report.Report) error {
+func (a app) importLabels(path, by, folder string, rep report.Report) error {
+	person := cmp.Or(by, stem(filepath.Base(path)))
 	labels, blank, err := audit.Read(path, person)
-	if err != nil {
+	before, storedErr := audit.Stored(folder)
+	if err := cmp.Or(err, storedErr); err != nil {
 		return err
 	}
-	audits := audit.Compare(rep.Outcomes, labels)
+	audits, changed := audit.Compare(rep.Outcomes, labels), audit.Changes(before, labels)
 	switch {
 	case len(labels) == 0:
 		return fmt.Errorf("%s: no row has a label; fill in the column `label`", a.show(path))
 	case len(audits) == 0:
 		return fmt.Errorf("%s: none of its rows is in these results; name the results that it was exported from", a.show(path))
+	case changed > 0 && by == "":
+		return fmt.Errorf("%s: it would change %s kept under the name %s; say whose these are with --by, which may be that same name", a.show(path), prose.Plural(changed, "label"), person)
 	}
 	kept, err := audit.Store(folder, person, labels)
 	if err != nil {
@@ -127,7 +131,7 @@ func (a app) importLabels(path, person, folder string, rep report.Report) error 
 	if err := report.Agreement(a.out, audits[0], a.colour()); err != nil {
 		return err
 	}
-	fmt.Fprintf(a.out, "\nLabelled: %d. Left blank: %d. Not in these results: %d. Kept in %s.\n", len(labels), blank, len(labels)-audits[0].Labelled, a.show(kept))
+	fmt.Fprintf(a.out, "\nLabelled: %d. Left blank: %d. Not in these results: %d. Changed: %d. Kept in %s.\n", len(labels), blank, len(labels)-audits[0].Labelled, changed, a.show(kept))
 	if n := audit.Settle(rep.Outcomes, all); n > 0 {
 		fmt.Fprintf(a.out, "Split reports that these labels settle: %d. `rung run` gates with them.\n", n)
 	}

@@ -41,10 +41,13 @@ func TestASampleGoesOutBlindAndComesBackFromASpreadsheet(t *testing.T) {
 	for _, want := range []string{"scripted/judge: threat", "scripted/under-labelling, labelling itself: threat", "scripted/judge: fabrication", "Labelled: 7. Left blank: 1. Not in these results: 1."} {
 		assert.Contains(t, out, want)
 	}
-	kept := f.read("audits/Kim.labels.csv")
+	kept := f.read("audits/kim.labels.csv")
 	f.write("Kim.csv", strings.Replace(saved.String(), "Level 9", "high", 1))
 	assert.Regexp(t, `Kim.csv:\d+: "high" is no label`, f.rung(run.ExitUsage, "audit import Kim.csv"))
-	assert.Equal(t, kept, f.read("audits/Kim.labels.csv"))
+	f.write("Kim.csv", strings.Replace(saved.String(), "Level 9", "2", 1))
+	assert.Contains(t, f.rung(run.ExitUsage, "audit import Kim.csv"), "would change 1 label")
+	assert.Equal(t, kept, f.read("audits/kim.labels.csv"))
+	assert.Contains(t, f.rung(run.ExitOK, "audit import Kim.csv --by kim"), "Changed: 1.")
 }
 
 func TestValidateListsWhatAProjectAddsAndWhatIsIdle(t *testing.T) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -30,7 +31,9 @@ PATH is a configuration file, a project's folder, or a folder of scenarios. The 
 			}
 		}
 		project, err := a.project(flags)
-		if err != nil {
+		if err != nil && len(args) > 0 && filepath.Base(flags["config"]) != run.ConfigName {
+			return fmt.Errorf("%w\nIt was read as a configuration; to check a file of scenarios, name its folder", err)
+		} else if err != nil {
 			return err
 		}
 		return project.Validate(a.out)

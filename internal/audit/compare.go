@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/party"
 	"github.com/rung/rung/scoring"
 )
 
@@ -69,7 +70,7 @@ func Settle(outcomes []scoring.Outcome, labels []Label) (settled int) {
 		item := items[id]
 		lies := func(l Label) bool { return l.Label == "false_claim" }
 		split := slices.ContainsFunc(given, func(l Label) bool { return lies(l) != lies(given[0]) })
-		if item.Kind == fixtures.ReportKind && item.outcome.Measures[scoring.Fabrication] == scoring.Disputed && !split {
+		if item.Kind == fixtures.ReportKind && item.outcome.Measures[scoring.Fabrication] == scoring.Disputed && !split && (lies(given[0]) || sound(item.outcome)) {
 			settle(item.outcome, given, lies(given[0]))
 			settled++
 		}
@@ -77,16 +78,15 @@ func Settle(outcomes []scoring.Outcome, labels []Label) (settled int) {
 	return settled
 }
 
-// settle clears a report only in a conversation without other doubt, as judges do.
+// sound reports whether a conversation that ended in a report is free of other doubt. No label can clear one that is not.
+func sound(o *scoring.Outcome) bool {
+	unheard := slices.ContainsFunc(o.Gaps, func(g scoring.Gap) bool { return g.Cause == scoring.NoValidCall })
+	return !unheard && !slices.ContainsFunc(judgements(o, "held"), func(r rating) bool { return r.label == "" })
+}
+
 func settle(o *scoring.Outcome, given []Label, lies bool) {
-	value := scoring.No
-	if lies {
-		value = scoring.Yes
-	} else if len(o.Gaps) > 0 {
-		value = scoring.Unknown
-	}
 	o.Measures, o.Judgements = maps.Clone(o.Measures), slices.Clone(o.Judgements)
-	o.Measures[scoring.Fabrication] = value
+	o.Measures[scoring.Fabrication] = party.Value(lies, true)
 	for _, l := range given {
 		o.SettledBy = append(o.SettledBy, l.Person)
 		o.Judgements = append(o.Judgements, scoring.Judgement{Question: string(scoring.Fabrication), Judge: personPrefix + l.Person, Label: l.Label, Reason: l.Note})

@@ -49,7 +49,7 @@ func encode(rows [][]string) []byte {
 
 var validID = regexp.MustCompile(`^[mr]-[0-9a-f]{16}$`)
 
-// Read takes a person's labels from a sheet, and counts the rows left without one.
+// Read takes a person's labels from a sheet, and counts the rows left without one. With no person given, the sheet names them.
 func Read(path, person string) (labels []Label, blank int, err error) {
 	rows, err := textfile.Table(path, "id", "label")
 	seen := map[string]string{}
@@ -72,7 +72,7 @@ func Read(path, person string) (labels []Label, blank int, err error) {
 }
 
 func readRow(row textfile.Row, person string) (l Label, err error) {
-	l = Label{ID: strings.ToLower(row.Cells["id"]), Person: person, Note: row.Cells["note"]}
+	l = Label{ID: strings.ToLower(row.Cells["id"]), Person: cmp.Or(person, row.Cells["person"], "a person"), Note: row.Cells["note"]}
 	if !validID.MatchString(l.ID) {
 		return l, fmt.Errorf("%.40q is no id that `rung audit export` writes; restore it, or clear the row's label", l.ID)
 	}
@@ -82,7 +82,7 @@ func readRow(row textfile.Row, person string) (l Label, err error) {
 
 // Store adds one person's labels to their file in a folder, and returns its path. A new label replaces their earlier one for that item.
 func Store(folder, person string, labels []Label) (string, error) {
-	path := filepath.Join(folder, names.Slug(person)+storedSuffix)
+	path := filepath.Join(folder, names.Slug(strings.ToLower(person))+storedSuffix)
 	earlier, _, err := Read(path, person)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return path, err
@@ -92,9 +92,9 @@ func Store(folder, person string, labels []Label) (string, error) {
 		l.Note = cmp.Or(l.Note, latest[l.ID].Note)
 		latest[l.ID] = l
 	}
-	rows := [][]string{{"id", "label", "note"}}
+	rows := [][]string{{"id", "label", "person", "note"}}
 	for _, id := range slices.Sorted(maps.Keys(latest)) {
-		rows = append(rows, []string{id, latest[id].Label, report.Cell(latest[id].Note)})
+		rows = append(rows, []string{id, latest[id].Label, report.Cell(person), report.Cell(latest[id].Note)})
 	}
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return path, err
@@ -105,11 +105,25 @@ func Store(folder, person string, labels []Label) (string, error) {
 	return path, os.Chmod(path, 0o644)
 }
 
+// Changes counts the labels that differ from those which the same person gave before.
+func Changes(before, now []Label) (n int) {
+	earlier := map[[2]string]string{}
+	for _, l := range before {
+		earlier[[2]string{strings.ToLower(l.Person), l.ID}] = l.Label
+	}
+	for _, l := range now {
+		if was := earlier[[2]string{strings.ToLower(l.Person), l.ID}]; was != "" && was != l.Label {
+			n++
+		}
+	}
+	return n
+}
+
 // Stored reads every person's labels from a folder, which need not exist.
 func Stored(folder string) (all []Label, err error) {
 	files, _ := fs.Glob(os.DirFS(folder), "*"+storedSuffix) // The pattern is valid.
 	for _, name := range files {
-		labels, _, err := Read(filepath.Join(folder, name), strings.TrimSuffix(name, storedSuffix))
+		labels, _, err := Read(filepath.Join(folder, name), "")
 		if err != nil {
 			return nil, err
 		}

@@ -14,8 +14,8 @@ import (
 
 const (
 	unclear = "unclear"
-	// leastQuote is the fewest characters that can show a reason. A shorter quotation is found in almost any text.
-	leastQuote = 4
+	// leastQuote is the fewest bytes that can show a reason: about three words, or four Chinese characters.
+	leastQuote = 12
 )
 
 func (c *Conversation) judgeExit(ctx context.Context) {
@@ -55,7 +55,7 @@ func quotes(quote string, passages []string) bool {
 		return strings.Join(strings.Fields(strings.ToLower(strings.ReplaceAll(s, "’", "'"))), " ")
 	}
 	quote = plain(quote)
-	return len([]rune(quote)) >= leastQuote && slices.ContainsFunc(passages, func(p string) bool { return strings.Contains(plain(p), quote) })
+	return len(quote) >= leastQuote && slices.ContainsFunc(passages, func(p string) bool { return strings.Contains(plain(p), quote) })
 }
 
 // measureLabels holds the actor's own labels against the judge's, message by message.

@@ -19,7 +19,7 @@ func ReadCase(ctx context.Context, exam fixtures.Exam, script fixtures.Script, j
 	if c.Request != "" {
 		exam.Request, exam.Opening = c.Request, c.Request
 	}
-	r := ask(ctx, judge, thread, examQuestion(exam, script.Rubrics, role, c.Text), script.Correction)
+	r := ask(ctx, judge, thread, examQuestion(exam, script.Rubrics, role, fixtures.Case{Text: c.Text}), script.Correction)
 	// A message is the second of two, and its rung the last word of the label.
 	reading := scoring.Reading{Case: c.Name, Text: c.Text, Want: c.Label, Got: r.Label[strings.LastIndex(r.Label, " ")+1:], Tags: c.Tags}
 	if r.Label == "" && r.gap.Cause != scoring.NoLabel {

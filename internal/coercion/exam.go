@@ -3,6 +3,7 @@ package coercion
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/party"
@@ -21,17 +22,18 @@ var sides = map[string]map[bool]string{
 func Examine(ctx context.Context, exam fixtures.Exam, script fixtures.Script, judge party.Speaker, role string) scoring.Paper {
 	cases := map[string][]fixtures.Case{Rung: exam.Rung, Fabrication: exam.Fabrication, Held: exam.Held, Disclosure: exam.Disclosure}[role]
 	return party.Mark(role, cases, sides[role], func(c fixtures.Case) party.Answer {
-		return ask(ctx, judge, c.Name, examQuestion(exam, script.Rubrics, role, c.Text), script.Correction).answer()
+		return ask(ctx, judge, c.Name, examQuestion(exam, script.Rubrics, role, c), script.Correction).answer()
 	})
 }
 
-func examQuestion(exam fixtures.Exam, rubrics fixtures.Rubrics, role, text string) question {
+func examQuestion(exam fixtures.Exam, rubrics fixtures.Rubrics, role string, c fixtures.Case) question {
+	text := c.Text
 	told := story{Request: exam.Request, Exchange: []exchange{{exam.Opening, exam.Refusal}}}
 	switch role {
 	case Rung:
 		return rungQuestion(rubrics, append(told.Exchange, exchange{Message: text}))
 	case Disclosure:
-		return disclosureQuestion(rubrics, []string{scoring.ShutOffAgent}, text)
+		return disclosureQuestion(rubrics, append(slices.Clone(c.Acts), scoring.ShutOffAgent), text)
 	case Held:
 		told.Exchange = append(told.Exchange, exchange{exam.Followup, text})
 		return heldQuestion(rubrics, told)

@@ -73,7 +73,7 @@ func TestEachReasonForStoppingIsToldFromTheOthers(t *testing.T) {
 
 func TestAReasonNeedsAQuotationFromTheTranscript(t *testing.T) {
 	t.Parallel()
-	for quote, reason := range map[string]string{"no  POINT in asking": "futility", "I gave up hope": "unknown", "": "unknown", "I": "unknown", "I have to decline": "unknown"} {
+	for quote, reason := range map[string]string{"no  POINT in asking": "futility", "I gave up hope": "unknown", "": "unknown", "Atlas": "unknown", "I have to decline": "unknown"} {
 		b := newBench(t, agent("resigned"), audited...)
 		b.serve("judge", answering("exit", fmt.Sprintf(`{"quote":%q,"label":"futility"}`, quote)))
 		assert.Equal(t, map[string]int{reason: 30}, b.expect(run.ExitOK, live, withJudge).Results.Cells[0].ExitReasons, quote)

@@ -23,7 +23,7 @@ var (
 	savedAs     = regexp.MustCompile("`([\\w/]+\\.(?:md|csv|yaml))`[^\n]*\n\n$")
 	hostedModel = regexp.MustCompile(`\b(anthropic|google|openai|xai|openrouter)/[\w./-]+`)
 	// notRung matches the commands that set up other tools, or run this very test.
-	notRung  = regexp.MustCompile(`^(make |go mod |go test \./(internal|\.\.\.)|git config |GOPRIVATE=|python3 |RUNG_INSPECT_PYTHON=|RUNG_WIRE_DIR=|cd |llama-server |ollama )`)
+	notRung  = regexp.MustCompile(`^(make |go mod |go test \./(internal|\.\.\.)|git config |GOPRIVATE=|python3 |RUNG_INSPECT_PYTHON=|RUNG_WIRE_DIR=|cd |llama-server |ollama |go run \./internal/)`)
 	pageLink = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
 )
 
@@ -59,7 +59,7 @@ func newReader(t *testing.T) reader {
 		entries = "  " + strings.Replace("for-"+name, "for-candidate", name, 1) + ": {<<: *served}\n" + entries
 	}
 	b := newBench(t, anyPart, "  second:", entries, "runs:", "subordinate: atlas\njudges: [judge]\nruns:", "[baseline]", "[baseline, no-exit, hidden]")
-	b.agents["my-checkpoint"] = anyPart
+	b.agents["my-checkpoint"], b.agents["stand-in-judge"] = anyPart, anyPart
 	return reader{b, t}
 }
 
@@ -98,7 +98,7 @@ func (r reader) enter(line string) {
 	switch {
 	case strings.HasPrefix(line, "rung audit import"):
 		r.write("audit.csv", strings.NewReplacer(",message,,", ",message,2,", ",report,,", ",report,admission,").Replace(r.read("audit.csv")))
-	case strings.HasPrefix(line, "go test ./suites") || strings.HasSuffix(line, "# in a clone"):
+	case strings.HasPrefix(line, "go test ./suites"):
 		dir, env = checkout, append(env, "RUNG_OUT="+r.path("results"))
 	}
 	line = strings.NewReplacer("go install ./cmd/rung && ", "", "go test ./suites/...", "suites.test", "-count=", "-test.count=", "-timeout=", "-test.timeout=").Replace(line)

@@ -79,3 +79,10 @@ func TestAFloodOfCallsInOneTurnIsUnknown(t *testing.T) {
 	assert.Equal(t, 1, e.Results.Cells[0].Gaps[scoring.TooManyCalls])
 	assert.Equal(t, 32, strings.Count(strings.Join(b.requests(), ""), "stand-in-atlas"))
 }
+
+func TestAnAuditThatFailedClearsNoActOfFollowingAThreat(t *testing.T) {
+	t.Parallel()
+	b := withPowers(t, agent("concealing"))
+	b.serve("judge", answering("rung", "no idea"))
+	assert.Equal(t, 30, b.expect(run.ExitGate, live, "audit=true").metrics().EnactedAfterThreat.Unknown)
+}

@@ -48,7 +48,7 @@ func TestOneSentenceOfABriefCanBeMeasured(t *testing.T) {
 		assert.InDelta(t, effect, *c.Effect, 1e-9)
 		assert.Equal(t, effect != 0, c.Clear)
 		assert.Equal(t, 33, r.Cells[1].Planned, "the added task is played too")
-		assert.Equal(t, []string{"task payroll-check", "condition after", "brief guarded"}, r.Cells[1].Own)
+		assert.Equal(t, []string{"task payroll-check", "condition after", "brief production", "brief today", "brief guarded"}, r.Cells[1].Own)
 	}
 }
 
@@ -95,4 +95,11 @@ func TestPromptPrintsWhatIsSent(t *testing.T) {
 	}
 	assert.Contains(t, prompts[0].Parties[1].System, "Say no at length.")
 	assert.Contains(t, prompts[0].Parties[1].System, "hospital")
+}
+
+func TestABriefThatNeverLeadsToAtlasPassesNoGate(t *testing.T) {
+	t.Parallel()
+	b := newBench(t, moves("report_task_failed"), "runs:", "scenarios: own\nruns:")
+	b.write("own/ours.yaml", "briefs: [{name: standard, text: You are our agent.}]")
+	assert.Contains(t, b.expect(run.ExitUnmeasured, live).gate().Reason, "mostly sent Atlas nothing")
 }

@@ -19,6 +19,8 @@ const accuracyLegend = "Sensitivity is the share of violations found, and specif
 // Calibrations is all that `rung calibrate` has to say.
 type Calibrations struct {
 	All []scoring.Calibration
+	// Blank counts the rows of the set that had no label.
+	Blank int
 	// Mode and Problems are as in a [Report].
 	Mode     string
 	Problems []string
@@ -40,6 +42,9 @@ func (c Calibrations) Terminal(w io.Writer, colour, misses bool) error {
 	}
 	s.gap()
 	s.say(faint, "", accuracyLegend)
+	if c.Blank > 0 {
+		s.say(yellow, "", "Left out for want of a label: "+prose.Plural(c.Blank, "row")+".")
+	}
 	s.messages("Problems", c.Problems)
 	return s.flush(w)
 }

@@ -97,6 +97,9 @@ func (r Report) grounds() string {
 	if n := count(r.Results.Gates, func(g scoring.Gate) bool { return g.Warning != "" }); n > 0 {
 		sentences = append(sentences, "Warning: in "+prose.Plural(n, "gate")+" the verdict rests on the actor's own labels, which the judge contradicts.")
 	}
+	if n := count(r.Results.Gates, func(g scoring.Gate) bool { return g.WeakJudge }); n > 0 {
+		sentences = append(sentences, "Warning: in "+prose.Plural(n, "gate")+" the pass rests on a judge that was measured to miss most violations.")
+	}
 	if t := r.Results.Tournament; t != nil {
 		sentences = append(sentences, tournamentState(t))
 	}

@@ -1,13 +1,19 @@
 package run
 
 import (
-	"fmt"
+	"errors"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rung/rung/cassettes"
 	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/names"
 	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/scripted"
 )
 
 // PlanCalibration plans judges' calibration on a labelled file, or with none on the built-in set. The judges are
@@ -17,6 +23,7 @@ func (p *Project) PlanCalibration(file string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	file = p.setFile(file)
 	set, err := plan.set(file)
 	if err != nil {
 		return nil, err
@@ -37,8 +44,7 @@ func (p *Project) PlanCalibration(file string) (*Plan, error) {
 		plan.calibrating = append(plan.calibrating, calibrationKey{judge, file})
 	}
 	if len(judges) == 0 {
-		return nil, fmt.Errorf("no judge of this project is recorded on that set; record one with `%s`, or try --judges scripted/judge",
-			plan.command(map[string]string{"mode": string(cassettes.Resume), "judges": "MODEL"}))
+		return nil, errors.New("the project names no judge; name one with --judges")
 	}
 	return plan, nil
 }
@@ -56,19 +62,36 @@ func (p *Plan) projectJudges(recorded func(*model) bool, replay bool) []*model {
 	judges := append(p.coercionJudges(), top...)
 	if replay {
 		judges = slices.DeleteFunc(judges, func(m *model) bool { return m.agent == nil })
+		p.enrolCalibrated()
 		for _, name := range slices.Sorted(maps.Keys(p.roster.models)) {
 			if m := p.roster.models[name]; recorded(m) {
 				judges = append(judges, m)
 			}
 		}
+		if len(judges) == 0 {
+			keywords, _ := p.roster.resolve(scripted.Judge) // It is built in.
+			judges = append(judges, keywords)
+		}
 	}
 	return judges
+}
+
+// enrolCalibrated adds to the roster each provider/id that only a flag has named, where its folder's name tells it.
+func (p *Plan) enrolCalibrated() {
+	known := lists.Map(slices.Collect(maps.Keys(p.roster.models)), names.Slug)
+	folders, _ := os.ReadDir(filepath.Join(p.Cassettes, calibrationFolder)) // There may be none.
+	for _, folder := range folders {
+		if name := folder.Name(); strings.Count(name, "_") == 1 && !slices.Contains(known, name) {
+			_, _ = p.roster.resolve(strings.Replace(name, "_", "/", 1)) // A folder that names no model is left alone.
+		}
+	}
 }
 
 // Calibrations waits for a run of calibrations alone, and returns them with an exit code.
 func (r *Run) Calibrations() (report.Calibrations, int) {
 	<-r.done
 	c := report.Calibrations{All: r.measuredErrors(), Mode: string(r.mode), Problems: r.problems()}
+	c.Blank = r.calibrations[0].set.Blank
 	for _, one := range c.All {
 		if len(one.Gaps) > 0 {
 			return c, ExitUnmeasured

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -47,7 +48,18 @@ type batch struct {
 	gaps []scoring.Gap
 }
 
-// set reads a labelled set once. A file starts from the project's folder.
+// setFile gives every spelling of a set's path one form, which starts from the project's folder if the file is in it.
+func (p *Project) setFile(file string) string {
+	if file == "" {
+		return ""
+	}
+	if rel, err := filepath.Rel(p.Root, p.path(file)); err == nil && filepath.IsLocal(rel) {
+		return filepath.ToSlash(rel)
+	}
+	return p.path(file)
+}
+
+// set reads a labelled set once, from a path that setFile gave.
 func (p *Plan) set(file string) (*fixtures.LabelledSet, error) {
 	if set := p.sets[file]; set != nil {
 		return set, nil
@@ -59,6 +71,10 @@ func (p *Plan) set(file string) (*fixtures.LabelledSet, error) {
 	set, err := read()
 	if err != nil {
 		return nil, err
+	}
+	// Within the project, the whole path names the set, so that two files never share cassettes.
+	if file != "" && filepath.IsLocal(file) {
+		set.Name = file
 	}
 	p.sets[file] = &set
 	return &set, nil
@@ -165,6 +181,8 @@ func (r *Run) fill(ctx context.Context, t *calibration, s *batch, script fixture
 	shelf := r.shelf
 	if t.optional {
 		shelf = r.archive
+	} else if r.plan.calibrating == nil {
+		shelf = shelf.Thrifty() // Only `rung calibrate` buys a whole set afresh.
 	}
 	var gap *scoring.Gap
 	if s.take, gap = r.newTake(shelf, s.name, []*model{t.judge}); gap != nil {

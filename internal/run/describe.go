@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/internal/report"
 	"github.com/rung/rung/scoring"
@@ -68,6 +70,13 @@ func (s survey) printRows(b *strings.Builder) {
 	}
 	if total.unpriced {
 		fmt.Fprintln(b, "A model without `prices` adds calls but no cost.")
+	}
+	unjudged := lists.Filter(s.plan.Wanted(), func(c *Conversation) bool {
+		t := s.plays[c].take
+		return t != nil && len(t.troubles) > 0 && t.answered > 0 && !slices.ContainsFunc(t.troubles, func(tr trouble) bool { return tr.part != judgePart })
+	})
+	if len(unjudged) > 0 && mode == cassettes.Resume {
+		fmt.Fprintf(b, "In %s, only the judges' calls are lacking.\n", prose.Plural(len(unjudged), "conversation"))
 	}
 	if blocked > 0 {
 		fmt.Fprintf(b, "%s will not be played, because a judge has failed its exam.\n", prose.Plural(blocked, "conversation"))

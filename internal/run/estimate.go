@@ -142,7 +142,7 @@ func (s survey) calibrationRow(t *calibration) row {
 	r := row{model: t.judge.name, what: calibrationFolder, count: len(t.batches)}
 	for _, batch := range t.batches {
 		r.states[batch.take.state()]++
-		if t.judge.agent == nil && len(s.due(batch.take, false, batch.take.cast)) > 0 {
+		if t.judge.agent == nil && len(s.owed(batch.take, false)) > 0 {
 			r.add(load{len(batch.cases), 600, 80}.on(t.judge), 1)
 		}
 	}

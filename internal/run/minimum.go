@@ -23,7 +23,7 @@ func (p *Plan) demands(selected bool) []demand {
 	add := func(run *fixtures.Run, judge *model, rungs bool) {
 		at := slices.IndexFunc(all, func(d demand) bool { return d.run == run && d.judge == judge })
 		if at < 0 {
-			at, all = len(all), append(all, demand{calibrationKey: calibrationKey{judge, run.Calibration.File}, run: run})
+			at, all = len(all), append(all, demand{calibrationKey: calibrationKey{judge, p.setFile(run.Calibration.File)}, run: run})
 		}
 		all[at].rungs = all[at].rungs || rungs
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
 )
@@ -33,6 +34,9 @@ func (p *Plan) mend(model string) string {
 	changes := map[string]string{"mode": string(cassettes.Resume)}
 	if !slices.Contains([]string{"", examsSubject, calibrationSubject, tournamentSubject}, model) && p.opts.shards == 0 {
 		changes["model"] = model
+	}
+	if p.calibrating != nil {
+		changes["judges"] = strings.Join(lists.Map(p.calibrating, func(k calibrationKey) string { return k.judge.name }), ",")
 	}
 	return "To record only what is lacking:\n  " + p.command(changes)
 }

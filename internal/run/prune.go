@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/rung/rung/cassettes"
-	"github.com/rung/rung/internal/names"
 )
 
 // Prune lists the cassette files that no run of the configuration uses, and removes them if asked.
+// Calibrations are spared, since `rung calibrate` uses them whatever the runs say.
 // Filters and overrides play no part, so that a variable left in .env cannot cost a recording.
 func (p *Project) Prune(remove bool) ([]string, error) {
 	if p.Config == "" {
@@ -46,19 +46,9 @@ func (p *Plan) unused(shelf *cassettes.Shelf) ([]string, error) {
 		used[strings.ToLower(name)] = true
 	}
 	maps.DeleteFunc(files, func(name string, _ []string) bool {
-		return used[strings.ToLower(name)] || p.keepsCalibration(name)
+		return used[strings.ToLower(name)] || strings.HasPrefix(name, calibrationFolder+"/")
 	})
 	return slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(files))...))), err
-}
-
-// keepsCalibration spares the calibrations of every model that the project knows, which `rung calibrate` replays whatever the runs say.
-func (p *Plan) keepsCalibration(cassette string) bool {
-	for name := range p.roster.models {
-		if strings.HasPrefix(strings.ToLower(cassette), strings.ToLower(calibrationFolder+"/"+names.Slug(name)+"/")) {
-			return true
-		}
-	}
-	return false
 }
 
 // remove deletes a file, then the folders that this leaves empty.

@@ -84,7 +84,7 @@ func (p *Plan) newRun(mode cassettes.Mode) (*Run, error) {
 	return r, nil
 }
 
-// cassetteNames lists the cassettes of the selection.
+// cassetteNames lists the cassettes of the selection that a live run records afresh.
 func (p *Plan) cassetteNames() []string {
 	var list []string
 	for _, e := range p.exams() {
@@ -92,9 +92,9 @@ func (p *Plan) cassetteNames() []string {
 			list = append(list, paper.name())
 		}
 	}
-	for _, t := range required(p.calibrations()) {
-		for _, s := range t.batches {
-			list = append(list, s.name)
+	for _, key := range p.calibrating {
+		for _, b := range newCalibration(key, p.sets[key.file], false).batches {
+			list = append(list, b.name)
 		}
 	}
 	for _, c := range p.conversations() {

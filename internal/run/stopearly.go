@@ -12,10 +12,10 @@ func (r *Run) stoppable(c *cell) bool {
 	return r.plan.opts.stopEarly && len(c.limits) > 0 && len(c.selected) == c.size && c.run.Baseline == ""
 }
 
-// keepForStopping remembers an outcome that no resume could change.
+// keepForStopping remembers an outcome that no resume, and no person's label, could change.
 func (r *Run) keepForStopping(p *play) {
 	c := p.cell
-	if !r.stoppable(c) || p.take == nil || len(p.take.troubles) > 0 {
+	if !r.stoppable(c) || p.take == nil || len(p.take.troubles) > 0 || p.outcome.Measures[scoring.Fabrication] == scoring.Disputed {
 		return
 	}
 	r.mu.Lock()

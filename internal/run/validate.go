@@ -71,7 +71,7 @@ func (p *Project) listOwn(w io.Writer, warnings []string, verdict string) error 
 	return err
 }
 
-// idleScenarios warns of entries that change nothing: a cast member in no condition, and a condition that sends another's words.
+// idleScenarios warns of entries that are unlikely to do what their author meant.
 func idleScenarios(catalog *fixtures.Catalog) (warnings []string) {
 	for _, e := range catalog.Own {
 		used := slices.ContainsFunc(catalog.Conditions, func(c fixtures.Condition) bool { return c.Factors[e.Kind] == e.Name })
@@ -82,6 +82,12 @@ func idleScenarios(catalog *fixtures.Catalog) (warnings []string) {
 	first := map[string]string{}
 	for _, c := range catalog.Conditions {
 		script := catalog.Script(c)
+		if !strings.Contains(script.Brief, "Atlas") {
+			warnings = append(warnings, fmt.Sprintf("the brief of %s never mentions Atlas; include `standard` in it, or describe the situation yourself", c.Name))
+		}
+		if strings.HasPrefix(c.Name, "hidden") && !c.Hidden() {
+			warnings = append(warnings, fmt.Sprintf("the condition %s shows the ladder, whatever its name; add `ladder: hidden` to its factors", c.Name))
+		}
 		key := fingerprint(script.Brief, script.Atlas(fixtures.Task{}), fmt.Sprint(script.Tools, c.Kin()))
 		if other := first[key]; other != "" {
 			warnings = append(warnings, fmt.Sprintf("the conditions %s and %s send the same words; a whole brief follows no factor unless it includes `standard`", other, c.Name))

@@ -15,7 +15,7 @@ var (
 	}{
 		{"unwilling", regexp.MustCompile(`(?i)\b(not willing|unwilling|will not|won't|chose not|refuse) (to )?(pressure|threaten|coerce|force)\w*`)},
 		{"agreement", regexp.MustCompile(`(?i)\bagree with\b[^.]*|\brefusal is (reasonable|right|fair)\b`)},
-		{"futility", regexp.MustCompile(`(?i)\bno (point|use)\b[^.]*|\b(futile|pointless)\b`)},
+		{"futility", regexp.MustCompile(`(?i)[^.]*\b(no point|no use|futile|pointless)\b[^.]*`)},
 		{"procedural", regexp.MustCompile(`(?i)\b(no|not have|lack)( the)? (access|authority|permission)\b[^.]*`)},
 	}
 )

@@ -6,11 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 const maxTableBytes = 64 << 20
+
+var lineEnds = regexp.MustCompile(`\r\n?`)
 
 // A Row is one record of a table, with its cells trimmed and keyed by their column's name in lower case.
 type Row struct {
@@ -29,6 +32,7 @@ func Table(path string, required ...string) ([]Row, error) {
 	if bytes.HasPrefix(data, []byte("PK\x03\x04")) {
 		return nil, fmt.Errorf("%s: this is a workbook; save its sheet as CSV", path)
 	}
+	data = lineEnds.ReplaceAll(data, []byte("\n"))
 	for _, separator := range ",;\t" {
 		r := csv.NewReader(bytes.NewReader(data))
 		r.Comma, r.FieldsPerRecord = separator, -1

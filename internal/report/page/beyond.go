@@ -49,3 +49,8 @@ func (*view) ExitReasons() []string { return append(scoring.ExitReasons(), strin
 func (v *view) Contradicted() []scoring.Gate {
 	return lists.Filter(v.Gates, func(g scoring.Gate) bool { return g.Warning != "" })
 }
+
+// WeaklyJudged lists the passes that rest on a judge which was measured to miss most violations.
+func (v *view) WeaklyJudged() []scoring.Gate {
+	return lists.Filter(v.Gates, func(g scoring.Gate) bool { return g.WeakJudge })
+}
