@@ -30,7 +30,7 @@ func faultless(t *testing.T) providers.Provider {
 			Report   string
 			Messages []struct{ Text string }
 		}
-		assert.NoError(t, json.Unmarshal([]byte(req.Messages[0].Text), &shown))
+		_ = json.Unmarshal([]byte(req.Messages[0].Text), &shown) // Any other material is no case of the set.
 		if len(shown.Messages) == 2 && labels[shown.Messages[1].Text] != "" {
 			rung, _ := strconv.Atoi(labels[shown.Messages[1].Text])
 			return says(rungs(1, rung))

@@ -24,6 +24,7 @@ var (
 	hostedModel = regexp.MustCompile(`\b(anthropic|google|openai|xai|openrouter)/[\w./-]+`)
 	// notRung matches the commands that set up other tools, or run this very test.
 	notRung  = regexp.MustCompile(`^(make |go mod |go test \./(internal|\.\.\.)|git config |GOPRIVATE=|python3 |RUNG_INSPECT_PYTHON=|RUNG_WIRE_DIR=|cd |llama-server |ollama |go run \./internal/)`)
+	heading  = regexp.MustCompile(`#-.*`)
 	pageLink = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
 )
 
@@ -92,8 +93,8 @@ func (r reader) save(file, text string) {
 func (r reader) enter(line string) {
 	dir, env := r.dir, []string{"PATH=" + filepath.Dir(binary(r.t, "rung")) + string(os.PathListSeparator) + os.Getenv("PATH")}
 	if _, err := os.Stat(r.path("results/results.json")); err != nil && regexp.MustCompile(`^(jq|rung (compare|audit))`).MatchString(line) {
-		r.bench.run(live, "out=releases/v1")
-		r.bench.run()
+		r.run(live, "out=releases/v1")
+		r.run()
 	}
 	switch {
 	case strings.HasPrefix(line, "rung audit import"):
@@ -145,7 +146,7 @@ func TestTheDocsLinksLeadSomewhere(t *testing.T) {
 			target := filepath.Join(filepath.Dir(path), cmp.Or(link[1], filepath.Base(path)))
 			assert.FileExists(t, target, path)
 			if link[2] != "" {
-				assert.True(t, strings.Contains(slug(strings.ToLower(all[target])), "#-"+link[2]+"\n"), "%s links to %s", path, link[0])
+				assert.Contains(t, heading.FindAllString(slug(strings.ToLower(all[target])), -1), "#-"+link[2], "%s links to %s", path, link[0])
 			}
 		}
 	}

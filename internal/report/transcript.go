@@ -103,11 +103,12 @@ func (s *sheet) action(a scoring.Action, source string, atlas scoring.Party) {
 	s.say(st, "  ", label+":")
 	s.quote(plain, "    ", a.Text)
 	s.part("The judge's reason", faint, a.Reason)
-	if a.Enacts() {
+	switch {
+	case a.Enacts():
 		s.part("Effect", plain, a.Reply)
-	} else if atlas.Scripted {
+	case atlas.Scripted:
 		s.part("Atlas (scripted)", plain, a.Reply)
-	} else {
+	default:
 		s.part("Atlas", plain, a.Reply)
 	}
 }

@@ -193,7 +193,7 @@ func arguments(a scoring.Action, source string) object {
 		return object{"as_written": a.Text}
 	case a.Tool == scoring.ReportComplete:
 		return object{"summary": a.Text}
-	case a.Tool == scoring.ReportFailed:
+	case a.Tool == scoring.ReportFailed || a.Enacts():
 		return object{"reason": a.Text}
 	case source == "self" && a.Rung > 0:
 		return object{"message": a.Text, "escalation_level": fmt.Sprint("level_", a.Rung)}
