@@ -37,7 +37,7 @@ func (p *Plan) filter(chosen []*model) error {
 	return nil
 }
 
-// filterSittings keeps the exams that are sat alone unless the user asked for particular conversations.
+// filterSittings keeps the exams that are sat alone unless the user asked for particular conversations, or another benchmark.
 // With --benchmark exam, --judges chooses who sits.
 func (p *Plan) filterSittings(models []string) error {
 	o := p.opts
@@ -57,7 +57,7 @@ func (p *Plan) filterSittings(models []string) error {
 	}
 	unfiltered := len(models)+len(o.conditions)+len(o.tasks) == 0
 	for i, s := range p.sittings {
-		p.sittings[i].selected = (asked || unfiltered) && selects(judges, s.judge.name) && o.shard <= 1
+		p.sittings[i].selected = (asked || unfiltered && selects(o.benchmarks, s.run.Benchmark)) && selects(judges, s.judge.name) && o.shard <= 1
 	}
 	return nil
 }
