@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -15,6 +16,8 @@ const shortRuns = 5
 
 // outDir is the folder of a project in which every tool writes its reports.
 const outDir = "results"
+
+var errCalls = errors.New("not the work that was set")
 
 // A tool is a harness that can record and replay the conversations.
 type tool interface {
@@ -76,7 +79,13 @@ func (b *bench) measure(ctx context.Context, t tool) (f figures, err error) {
 		return f, err
 	}
 	f.requestSize = b.server.received.Load() / b.server.calls.Load()
-	if f.replay, err = fast.play(ctx, t, replay, runs); err != nil {
+	f.replay, err = fast.play(ctx, t, replay, runs)
+	// promptfoo's cache can lose a few answers. A replay buys them again, and only one that buys nothing is timed.
+	for tries := 0; !isRung && errors.Is(err, errCalls) && tries < 2; tries++ {
+		log.Print(err)
+		f.replay, err = fast.play(ctx, t, replay, runs)
+	}
+	if err != nil {
 		return f, err
 	}
 	if f.slow, err = b.project(t, "slow", b.loads.slow).play(ctx, t, record, 1); err != nil || !isRung {
@@ -154,7 +163,7 @@ func (p project) check(ctx context.Context, t tool, m mode) error {
 		want = p.calls()
 	}
 	if got := int(p.server.calls.Load()); got != want {
-		return fmt.Errorf("the server got %d calls, want %d", got, want)
+		return fmt.Errorf("%w: the server got %d calls, want %d", errCalls, got, want)
 	}
 	scores, err := t.scores(ctx, p)
 	if err != nil {
