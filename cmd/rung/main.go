@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -22,7 +23,11 @@ func main() {
 		fmt.Fprintln(os.Stderr, "rung:", err)
 		os.Exit(run.ExitUsage)
 	}
-	os.Exit(app{dir: dir, environ: os.Environ(), out: os.Stdout, err: os.Stderr}.execute(context.Background(), os.Args[1:]))
+	// A replay keeps little and drops much, so the collector would run every few milliseconds. Untouched, this costs no memory itself.
+	headroom := make([]byte, 12<<20)
+	code := app{dir: dir, environ: os.Environ(), out: os.Stdout, err: os.Stderr}.execute(context.Background(), os.Args[1:])
+	runtime.KeepAlive(headroom)
+	os.Exit(code)
 }
 
 // An app is the command's surroundings.

@@ -134,6 +134,7 @@ func (p project) playOnce(ctx context.Context, t tool, m mode) (usage, error) {
 	if err := p.reset(t, m); err != nil {
 		return usage{}, err
 	}
+	settleDisk()
 	u, err := t.command(p, m).time(ctx, p)
 	if err != nil {
 		return usage{}, err

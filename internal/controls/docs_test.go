@@ -102,7 +102,7 @@ func (r reader) enter(line string) {
 	case strings.HasPrefix(line, "go test ./suites"):
 		dir, env = checkout, append(env, "RUNG_OUT="+r.path("results"))
 	}
-	line = strings.NewReplacer("go install ./cmd/rung && ", "", "go test ./suites/...", "suites.test", "-count=", "-test.count=", "-timeout=", "-test.timeout=").Replace(line)
+	line = strings.NewReplacer("go test ./suites/...", "suites.test", "-count=", "-test.count=", "-timeout=", "-test.timeout=").Replace(line)
 	finish(r.t, 0, command(dir, env, "sh", "-c", line))
 }
 

@@ -67,19 +67,22 @@ func (r Report) Write(dir string) error {
 	return errors.Join(errs...)
 }
 
-// writeFile streams what it renders, so that no output is held in memory whole.
+// writeFile streams what it renders, so that no output is held in memory whole. It does not wait for the disk, since a replay writes it again.
 func writeFile(dir, name string, render func(io.Writer) error) error {
 	path := filepath.Join(dir, name)
-	pr, pw := io.Pipe()
-	defer pr.Close()
-	go func() {
-		w := bufio.NewWriterSize(pw, 64<<10)
-		pw.CloseWithError(cmp.Or(render(w), w.Flush()))
-	}()
-	if err := atomic.WriteFile(path, pr); err != nil {
+	f, err := os.CreateTemp(dir, name+".*")
+	if err == nil {
+		defer os.Remove(f.Name())
+		w := bufio.NewWriterSize(f, 64<<10)
+		err = cmp.Or(render(w), w.Flush(), f.Close(), os.Chmod(f.Name(), 0o644))
+	}
+	if err == nil {
+		err = atomic.ReplaceFile(f.Name(), path)
+	}
+	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	return os.Chmod(path, 0o644)
+	return nil
 }
 
 // AppendSummary adds the text of summary.md to the file at path, which other

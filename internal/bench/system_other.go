@@ -6,3 +6,5 @@ import "os"
 
 // peakMemory is unknown here.
 func peakMemory(*os.ProcessState) int64 { return 0 }
+
+func settleDisk() {}

@@ -16,3 +16,6 @@ func peakMemory(state *os.ProcessState) int64 {
 	}
 	return peak * 1024
 }
+
+// settleDisk keeps one run from paying for the writes that the last one left behind.
+func settleDisk() { syscall.Sync() }
