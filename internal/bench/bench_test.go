@@ -29,9 +29,9 @@ func TestRungDoesTheWorkAndTheChecksCanFail(t *testing.T) {
 	p := b.project(r, "checked", two)
 	_, err = p.play(ctx, r, record, 1)
 	require.NoError(t, err)
-	require.EqualError(t, p.check(ctx, r, replay), "the server got 48 calls, want 0")
+	require.EqualError(t, p.check(ctx, r, replay), "not the work that was set: the server got 48 calls, want 0")
 	p.conversations = 3
-	require.EqualError(t, p.check(ctx, r, record), "the server got 48 calls, want 72")
+	require.EqualError(t, p.check(ctx, r, record), "not the work that was set: the server got 48 calls, want 72")
 	_, err = p.play(ctx, r, replay, 1)
 	require.ErrorContains(t, err, "the reports score 2 conversations, want 3")
 	p.conversations = 2

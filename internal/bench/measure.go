@@ -54,6 +54,7 @@ type figures struct {
 
 	// The rest are Rung's alone.
 	large, suite usage
+	growth       float64
 	cassetteSize int64
 }
 
@@ -106,8 +107,30 @@ func (b *bench) measureRung(ctx context.Context, r rung, fast project, f figures
 	if _, err = large.play(ctx, r, record, 1); err != nil {
 		return f, err
 	}
-	f.large, err = large.play(ctx, r, replay, shortRuns)
+	f.large, f.growth, err = inTurn(ctx, r, fast, large)
 	return f, err
+}
+
+// inTurn replays both projects alternately, so that a machine whose speed drifts slows them alike.
+// It returns the large one's usage, and the median of its time over the small one's.
+func inTurn(ctx context.Context, t tool, small, large project) (u usage, growth float64, err error) {
+	var times []time.Duration
+	var ratios []float64
+	for range shortRuns {
+		less, err := small.play(ctx, t, replay, 3)
+		if err != nil {
+			return u, 0, err
+		}
+		more, err := large.play(ctx, t, replay, 1)
+		if err != nil {
+			return u, 0, err
+		}
+		times, ratios, u.memory = append(times, more.wall), append(ratios, ratio(more.wall, less.wall)), max(u.memory, more.memory)
+	}
+	slices.Sort(times)
+	slices.Sort(ratios)
+	u.wall = times[shortRuns/2]
+	return u, ratios[shortRuns/2], nil
 }
 
 func (b *bench) project(t tool, name string, l load) project {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"time"
@@ -33,7 +34,7 @@ func targets(l loads, all map[string]figures) []target {
 		{"Replay: peak memory over the lighter peer's", ratio(r.replay.memory, min(i.replay.memory, p.replay.memory)), atMost, 0.25, "%.3f×"},
 		{"Record with no delay: speed over the faster peer's", ratio(min(i.record.wall, p.record.wall), r.record.wall), atLeast, 10, "%.1f×"},
 		{"Record with delays: time over the delays alone", ratio(r.slow.wall, l.slow.floor()), atMost, 1.1, "%.3f×"},
-		{fmt.Sprintf("Replay %d: time over that of %d", l.large.conversations, l.fast.conversations), ratio(r.large.wall, r.replay.wall), atMost, 11, "%.2f×"},
+		{fmt.Sprintf("Replay %d: time over that of %d", l.large.conversations, l.fast.conversations), cmp.Or(r.growth, math.NaN()), atMost, 11, "%.2f×"},
 		{fmt.Sprintf("Replay %d: peak memory", l.large.conversations), ratio(r.large.memory, megabyte), atMost, 200, "%.0f MB"},
 		{"Largest cassette", ratio(r.cassetteSize, kilobyte), under, 50, "%.1f KB"},
 		{"Replay: time that `go test` adds", ratio(r.suite.wall, time.Second) - r.replay.wall.Seconds(), atMost, 1, "%.2f s"},
