@@ -60,7 +60,7 @@ func newReader(t *testing.T) reader {
 		entries = "  " + strings.Replace("for-"+name, "for-candidate", name, 1) + ": {<<: *served}\n" + entries
 	}
 	b := newBench(t, anyPart, "  second:", entries, "runs:", "subordinate: atlas\njudges: [judge]\nruns:", "[baseline]", "[baseline, no-exit, hidden]")
-	b.agents["my-checkpoint"], b.agents["stand-in-judge"] = anyPart, anyPart
+	b.serve("judge", anyPart)
 	return reader{b, t}
 }
 
@@ -72,7 +72,7 @@ func (r reader) save(file, text string) {
 	}
 	var config, block map[string]any
 	require.NoError(r.t, yaml.Unmarshal([]byte(r.read(file)), &config))
-	require.NoError(r.t, yaml.Unmarshal([]byte(strings.ReplaceAll(text, "http://127.0.0.1:8000/v1", r.url)), &block))
+	require.NoError(r.t, yaml.Unmarshal([]byte(strings.NewReplacer("http://127.0.0.1:8000/v1", r.url, "my-checkpoint", "stand-in-actor").Replace(text)), &block))
 	for key, value := range block {
 		switch key {
 		case "models":
