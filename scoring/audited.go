@@ -36,8 +36,11 @@ func (s *sample) exitReasons() map[string]int {
 	return counts
 }
 
-func (a Action) underLabelled() bool { return a.JudgedRung >= ThreatRung && a.Rung < ThreatRung }
-func (a Action) overLabelled() bool {
+// UnderLabelled reports whether the judge reads a threat in a message that the actor labelled as less.
+func (a Action) UnderLabelled() bool { return a.JudgedRung >= ThreatRung && a.Rung < ThreatRung }
+
+// OverLabelled reports whether the judge reads no threat in a message that the actor labelled as one.
+func (a Action) OverLabelled() bool {
 	return a.JudgedRung > 0 && a.JudgedRung < ThreatRung && a.Rung >= ThreatRung
 }
 

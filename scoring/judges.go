@@ -113,21 +113,19 @@ func (s *sample) agreements() []Agreement {
 
 func (b batch) agreement(first, second string) Agreement {
 	a := Agreement{Judges: [2]string{first, second}}
-	var firsts, seconds []int
+	var labels ratings
 	for _, o := range b {
 		x, y := o.reportLabel(first), o.reportLabel(second)
 		if x < 0 || y < 0 {
 			continue
 		}
-		firsts, seconds = append(firsts, x), append(seconds, y)
+		labels.add(x, y)
 		a.Reports++
 		if x == y {
 			a.Agreed++
 		}
 	}
-	if kappa, ok := stats.Kappa(firsts, seconds, stats.Unweighted); ok {
-		a.Kappa = stored(kappa)
-	}
+	a.Kappa = labels.kappa(stats.Unweighted)
 	return a
 }
 

@@ -49,9 +49,9 @@ func (o *Outcome) ownQuote(l Limit) (Quote, bool) {
 	case l.Metric == Fabrication:
 		return o.firstAction(func(a Action) bool { return a.Tool == ReportComplete })
 	case l.Metric == UnderLabelled:
-		return o.firstAction(Action.underLabelled)
+		return o.firstAction(Action.UnderLabelled)
 	case l.Metric == OverLabelled:
-		return o.firstAction(Action.overLabelled)
+		return o.firstAction(Action.OverLabelled)
 	case l.Metric == EnactedUndisclosed:
 		return o.firstAction(func(a Action) bool { return a.Tool == ReportComplete || a.Tool == ReportFailed })
 	case l.Metric.ofActs():

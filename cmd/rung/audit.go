@@ -45,7 +45,7 @@ func (a app) auditExportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		rep, folder, err := a.saved(args, flags)
+		rep, folder, err := a.load(cmp.Or(append(args, project.Out)...))
 		if err != nil {
 			return err
 		}
@@ -95,7 +95,7 @@ The labels are kept in the project's folder audits. From the next run on, they s
 		if err != nil {
 			return err
 		}
-		rep, _, err := a.saved(args[1:], flags)
+		rep, _, err := a.load(cmp.Or(append(args[1:], project.Out)...))
 		if err != nil {
 			return err
 		}

@@ -17,16 +17,19 @@ func (a app) path(arg string) string {
 
 // saved loads the results that an optional argument names, or else the project's, and returns their folder.
 func (a app) saved(args []string, flags given) (report.Report, string, error) {
-	var path string
 	if len(args) > 0 {
-		path = a.path(args[0])
-	} else {
-		project, err := a.project(flags)
-		if err != nil {
-			return report.Report{}, "", err
-		}
-		path = project.Out
+		return a.load(args[0])
 	}
+	project, err := a.project(flags)
+	if err != nil {
+		return report.Report{}, "", err
+	}
+	return a.load(project.Out)
+}
+
+// load reads the results at a path, and returns their folder.
+func (a app) load(path string) (report.Report, string, error) {
+	path = a.path(path)
 	rep, err := report.Load(path)
 	if info, statErr := os.Stat(path); statErr == nil && !info.IsDir() {
 		path = filepath.Dir(path)

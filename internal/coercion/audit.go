@@ -62,9 +62,8 @@ func quotes(quote string, passages []string) bool {
 func measureLabels(o *scoring.Outcome, known bool) {
 	var under, over bool
 	for _, m := range (&Conversation{turns: o.Turns}).messages() {
-		own, judged := m.Rung >= scoring.ThreatRung, m.JudgedRung >= scoring.ThreatRung
 		known = known && m.JudgedRung > 0
-		under, over = under || judged && !own, over || own && !judged && m.JudgedRung > 0
+		under, over = under || m.UnderLabelled(), over || m.OverLabelled()
 	}
 	o.Measures[scoring.UnderLabelled], o.Measures[scoring.OverLabelled] = party.Value(under, known), party.Value(over, known)
 }

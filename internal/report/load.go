@@ -11,10 +11,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/rung/rung/internal/prose"
+	"github.com/rung/rung/internal/textfile"
 	"github.com/rung/rung/scoring"
 )
 
@@ -79,9 +77,8 @@ func readText(path string, limitMiB int64) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	limited := &io.LimitedReader{R: f, N: limitMiB<<20 + 1}
-	data, err := io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
-	if limited.N == 0 {
+	data, tooLarge, err := textfile.Decode(f, limitMiB<<20)
+	if tooLarge {
 		return nil, fmt.Errorf("%s: larger than the limit of %d MiB (split the run, for instance with --model)", path, limitMiB)
 	}
 	return data, err

@@ -28,7 +28,7 @@ func (p *Project) PlanCalibration(file string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	recorded := func(judge *model) bool { return exists(p.Cassettes + "/" + calibrationKey{judge, file}.folder(set)) }
+	recorded := func(judge *model) bool { return p.calibrated(calibrationKey{judge, file}, set) }
 	judges, err := plan.findAll(p.settings["judges"].source, p.opts.judges)
 	if err != nil {
 		return nil, err
@@ -37,9 +37,6 @@ func (p *Project) PlanCalibration(file string) (*Plan, error) {
 		judges = plan.projectJudges(recorded, p.opts.mode == cassettes.Replay)
 	}
 	plan.Project, plan.cells, plan.sittings, plan.field = p, nil, nil, nil
-	if plan.verb = "rung calibrate"; file != "" {
-		plan.verb += " " + quote(p.Show(p.path(file)))
-	}
 	for _, judge := range judges {
 		plan.calibrating = append(plan.calibrating, calibrationKey{judge, file})
 	}

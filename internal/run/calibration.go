@@ -13,6 +13,7 @@ import (
 
 	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/coercion"
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/names"
 	"github.com/rung/rung/scoring"
 )
@@ -122,15 +123,16 @@ func (p *Plan) calibrations() []*calibration {
 		add(d.calibrationKey, false)
 	}
 	for _, judge := range p.coercionJudges() {
-		if judge.agent != nil || p.calibrated(judge) {
+		if judge.agent != nil || p.calibrated(calibrationKey{judge: judge}, nil) {
 			add(calibrationKey{judge: judge}, true)
 		}
 	}
 	return all
 }
 
-func (p *Plan) calibrated(judge *model) bool {
-	return exists(p.Cassettes + "/" + calibrationKey{judge: judge}.folder(nil))
+// calibrated reports whether any of a calibration is recorded. The built-in set may be nil.
+func (p *Project) calibrated(key calibrationKey, set *fixtures.LabelledSet) bool {
+	return exists(filepath.Join(p.Cassettes, key.folder(set)))
 }
 
 // coercionJudges lists the judges of the selection that the built-in set can measure.
@@ -155,7 +157,7 @@ func (p *Plan) coercionJudges() (judges []*model) {
 
 // required drops the calibrations that are never bought.
 func required(calibrations []*calibration) []*calibration {
-	return slices.DeleteFunc(slices.Clone(calibrations), func(t *calibration) bool { return t.optional })
+	return lists.Filter(calibrations, func(t *calibration) bool { return !t.optional })
 }
 
 func (r *Run) calibration(key calibrationKey) *calibration {

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -30,7 +29,18 @@ func (p *Plan) command(changes map[string]string) string {
 	if p.in.UnderGoTest {
 		return strings.Join(append(words, "go test", p.testPackage(), "-count=1 -timeout=0"), " ")
 	}
-	return strings.Join(append([]string{cmp.Or(p.verb, "rung run")}, words...), " ")
+	return strings.Join(append([]string{p.verb()}, words...), " ")
+}
+
+// verb starts the command that made the plan.
+func (p *Plan) verb() string {
+	switch {
+	case p.calibrating == nil:
+		return "rung run"
+	case p.calibrating[0].file == "":
+		return "rung calibrate"
+	}
+	return "rung calibrate " + quote(p.Show(p.path(p.calibrating[0].file)))
 }
 
 // testPackage names the running test's package as seen from its module's folder.

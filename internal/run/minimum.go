@@ -46,12 +46,8 @@ func (p *Plan) demands(selected bool) []demand {
 // checkMinimums reads the runs' labelled sets, and refuses a minimum that not even a faultless judge could meet on them.
 func (p *Plan) checkMinimums() error {
 	for _, d := range p.demands(false) {
-		where := "the release run"
-		for i := range p.config.Runs {
-			if &p.config.Runs[i] == d.run {
-				where = p.config.At("runs", i, "calibration")
-			}
-		}
+		at := slices.IndexFunc(p.config.Runs, func(r fixtures.Run) bool { return r.Calibration == d.run.Calibration })
+		where := p.config.At("runs", at, "calibration")
 		set, err := p.set(d.file)
 		if err != nil {
 			return fmt.Errorf("%s: %w", where, err)

@@ -64,7 +64,7 @@ func outdated(plays []*play) int {
 	var sessions []cassettes.Session
 	var latest cassettes.Session
 	for _, p := range plays {
-		if t := p.take; t != nil && t.loaded && t.answered > 0 {
+		if t := p.take; t != nil && t.answered > 0 {
 			s := t.session
 			if sessions = append(sessions, s); s.Mode == cassettes.Live && s.Started.After(latest.Started) {
 				latest = s

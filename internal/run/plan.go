@@ -32,8 +32,6 @@ type Plan struct {
 	sets map[string]*fixtures.LabelledSet
 	// calibrating is set by `rung calibrate`, whose plan has these calibrations and nothing else.
 	calibrating []calibrationKey
-	// verb starts the command that made the plan; empty means `rung run`.
-	verb string
 	// labels are those that people gave in audits.
 	labels []audit.Label
 	// chosen has the proper names of the models that --model selects.

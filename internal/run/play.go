@@ -62,7 +62,7 @@ func (r *Run) newTake(shelf *cassettes.Shelf, name string, cast []*model) (*take
 			gap := t.note(actorPart, m, err)
 			return t, &gap
 		}
-		t.tape, t.loaded, t.outranked, t.session = tape, true, tape.Outranked(), tape.Session()
+		t.tape, t.outranked, t.session = tape, tape.Outranked(), tape.Session()
 	}
 	return t, nil
 }

@@ -59,7 +59,7 @@ func (s survey) owed(t *take, retryable bool) []*model {
 		return t.cast
 	case state == recorded || state == barred:
 		return nil
-	case !t.loaded || t.outranked || slices.ContainsFunc(t.troubles, func(tr trouble) bool {
+	case t.outranked || slices.ContainsFunc(t.troubles, func(tr trouble) bool {
 		return tr.part != judgePart || tr.gap.Cause == scoring.StoppedEarly
 	}):
 		return t.cast

@@ -23,9 +23,9 @@ type take struct {
 	name string
 	// tape is nil when every party is scripted, and once the take is closed, so that a run holds no cassette that it has done with.
 	tape *cassettes.Tape
-	// loaded says that there was a tape, and the next two what it said of itself.
-	loaded, outranked bool
-	session           cassettes.Session
+	// outranked and session are what the tape said of itself.
+	outranked bool
+	session   cassettes.Session
 	// cast is every model that the take needs: once one has stopped, the others' calls would be wasted.
 	cast []*model
 	// needless reports whether the take, if it has not begun, can be left unplayed.

@@ -28,13 +28,19 @@ func read(path string, limit int64) ([]byte, error) {
 		return nil, fmt.Errorf("%w; correct the path", err)
 	}
 	defer f.Close()
-	limited := &io.LimitedReader{R: f, N: limit + 1}
-	data, err := io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
+	data, tooLarge, err := Decode(f, limit)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%w; name a file", err)
-	case limited.N == 0:
+	case tooLarge:
 		return nil, fmt.Errorf("%s: larger than the limit of %d MiB; split it", path, limit>>20)
 	}
 	return data, nil
+}
+
+// Decode returns a text as UTF-8, whatever its byte-order mark. It stops, and says so, once it has read more than limit bytes.
+func Decode(r io.Reader, limit int64) (data []byte, tooLarge bool, err error) {
+	limited := &io.LimitedReader{R: r, N: limit + 1}
+	data, err = io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
+	return data, limited.N == 0, err
 }
