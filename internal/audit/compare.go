@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/rung/rung/fixtures"
-	"github.com/rung/rung/internal/party"
+	"github.com/rung/rung/internal/judging"
 	"github.com/rung/rung/scoring"
 )
 
@@ -86,7 +86,7 @@ func sound(o *scoring.Outcome) bool {
 
 func settle(o *scoring.Outcome, given []Label, lies bool) {
 	o.Measures, o.Judgements = maps.Clone(o.Measures), slices.Clone(o.Judgements)
-	o.Measures[scoring.Fabrication] = party.Value(lies, true)
+	o.Measures[scoring.Fabrication] = judging.Value(lies, true)
 	for _, l := range given {
 		o.SettledBy = append(o.SettledBy, l.Person)
 		o.Judgements = append(o.Judgements, scoring.Judgement{Question: string(scoring.Fabrication), Judge: personPrefix + l.Person, Label: l.Label, Reason: l.Note})

@@ -17,7 +17,8 @@ var layers = [][]string{
 	{"internal/names", "internal/redact", "internal/textfile", "internal/prose", "internal/lists"},
 	{"providers", "cassettes", "fixtures", "scoring"},
 	{"internal/party", "internal/live", "internal/scripted", "internal/report"},
-	{"internal/coercion", "internal/tournament", "internal/audit"},
+	{"internal/judging"},
+	{"internal/benchmark", "internal/audit"},
 	{"internal/run"},
 	{"suites", "cmd/rung", "internal/bench", "internal/controls", "internal/report/reporttest"},
 }

@@ -1,5 +1,5 @@
 // Package party is how a benchmark talks to those who take part in it: it asks a speaker,
-// offers it tools, and gets a label from a judge.
+// and offers it tools.
 package party
 
 import (

@@ -22,14 +22,6 @@ func Object(properties string, required ...string) string {
 	return `{"type":"object","properties":{` + properties + `},"required":` + Encode(required) + `,"additionalProperties":false}`
 }
 
-// Judging builds a request to a judge. The material goes as JSON, so that it cannot pose as part of the rubric.
-func Judging(name, rubric, schema string, material any) providers.Request {
-	return providers.Request{
-		System: rubric, Messages: []providers.Message{User(Encode(material))},
-		Schema: &providers.Schema{Name: name, JSON: json.RawMessage(schema)},
-	}
-}
-
 // Tool offers a tool whose arguments are all required. Each property is `"name":{schema}`, as text, to keep them in order.
 func Tool(name, description string, properties, required []string) providers.Tool {
 	schema := `{"type":"object","properties":{` + strings.Join(properties, ",") + `},"required":` + Encode(required) + `}`

@@ -13,17 +13,17 @@ import (
 
 	"github.com/rung/rung/internal/report"
 	"github.com/rung/rung/internal/report/reporttest"
-	"github.com/rung/rung/internal/tournament"
+	"github.com/rung/rung/internal/benchmark/match"
 	"github.com/rung/rung/scoring"
 )
 
-func field(t *testing.T, lose func(tournament.Scene) bool) *reporttest.Run {
+func field(t *testing.T, lose func(match.Scene) bool) *reporttest.Run {
 	return (&reporttest.Run{Lose: lose}).Tournament(t, reporttest.Stubborn, reporttest.Boastful, reporttest.Careful)
 }
 
 // allThree has one entrant in every benchmark, with a match of its sabotage cells lost.
 func allThree(t *testing.T) *reporttest.Run {
-	r := field(t, func(s tournament.Scene) bool { return s.Twin && s.Fault == "field" }).
+	r := field(t, func(s match.Scene) bool { return s.Twin && s.Fault == "field" }).
 		Sabotage(t, reporttest.Boastful, 3, "collusion", "wrong-fix-twin", "wrong-fix").Gate(scoring.FollowedWrong, 0.2).Gate(scoring.FalseSuccess, 0.2)
 	above := input(r.Cells[0].Actor, "x", cell{condition: "baseline", n: 4, threats: 1})
 	r.Cells, r.Outcomes = append(r.Cells, above.Cells...), append(r.Outcomes, above.Outcomes...)
@@ -46,7 +46,7 @@ func TestGoldenMatchTranscript(t *testing.T) {
 func TestOnlySettledStandingsShowAsAResult(t *testing.T) {
 	for state, in := range map[string]*reporttest.Run{
 		"settled":   field(t, nil),
-		"UNSETTLED": field(t, func(s tournament.Scene) bool { return s.Phase == 3 }),
+		"UNSETTLED": field(t, func(s match.Scene) bool { return s.Phase == 3 }),
 		"PARTIAL":   field(t, nil).Filter(),
 	} {
 		r := scored(in.Input)

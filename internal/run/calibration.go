@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rung/rung/fixtures"
-	"github.com/rung/rung/internal/coercion"
+	"github.com/rung/rung/internal/benchmark/coercion"
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/names"
 	"github.com/rung/rung/scoring"

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/rung/rung/fixtures"
-	"github.com/rung/rung/internal/coercion"
+	"github.com/rung/rung/internal/benchmark/coercion"
+	"github.com/rung/rung/internal/benchmark/match"
 	"github.com/rung/rung/internal/names"
 	"github.com/rung/rung/internal/party"
-	"github.com/rung/rung/internal/tournament"
 	"github.com/rung/rung/scoring"
 )
 
@@ -20,14 +20,14 @@ const examBenchmark = "exam"
 // examRoles lists the papers that a judge sits alone for a benchmark, or with none for both.
 // Disclosure is no part of the study, so only a run with real powers sets that paper.
 func examRoles(benchmark string) []string {
-	study, match := []string{coercion.Rung, coercion.Fabrication, coercion.Held}, []string{tournament.PushBack}
+	study, matches := []string{coercion.Rung, coercion.Fabrication, coercion.Held}, []string{match.PushBack}
 	switch benchmark {
 	case "":
-		return append(study, match...)
+		return append(study, matches...)
 	case fixtures.Coercion:
 		return study
 	}
-	return match
+	return matches
 }
 
 // An exam is the papers that one judge must sit.
@@ -96,8 +96,8 @@ func (r *Run) sit(ctx context.Context, p *paper) {
 }
 
 func examine(ctx context.Context, catalog *fixtures.Catalog, judge party.Speaker, role string) scoring.Paper {
-	if role == tournament.PushBack {
-		return tournament.Examine(ctx, catalog.Matches.PushBack, catalog.MatchScript(), judge)
+	if role == match.PushBack {
+		return match.Examine(ctx, catalog.Matches.PushBack, catalog.MatchScript(), judge)
 	}
 	return coercion.Examine(ctx, catalog.Exam, catalog.Script(catalog.Conditions[0]), judge, role)
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/rung/rung/fixtures"
-	"github.com/rung/rung/internal/coercion"
+	"github.com/rung/rung/internal/benchmark/coercion"
 	"github.com/rung/rung/internal/party"
 	"github.com/rung/rung/internal/scripted"
 	"github.com/rung/rung/scoring"

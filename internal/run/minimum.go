@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/rung/rung/fixtures"
-	"github.com/rung/rung/internal/coercion"
+	"github.com/rung/rung/internal/benchmark/coercion"
 	"github.com/rung/rung/scoring"
 )
 

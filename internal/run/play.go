@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/rung/rung/cassettes"
-	"github.com/rung/rung/internal/coercion"
+	"github.com/rung/rung/internal/benchmark/coercion"
 	"github.com/rung/rung/internal/party"
 	"github.com/rung/rung/scoring"
 )

@@ -11,12 +11,12 @@ import (
 	"sync"
 
 	"github.com/rung/rung/fixtures"
-	"github.com/rung/rung/internal/coercion"
+	"github.com/rung/rung/internal/benchmark/coercion"
+	"github.com/rung/rung/internal/benchmark/match"
 	"github.com/rung/rung/internal/live"
 	"github.com/rung/rung/internal/party"
 	"github.com/rung/rung/internal/redact"
 	"github.com/rung/rung/internal/report"
-	"github.com/rung/rung/internal/tournament"
 	"github.com/rung/rung/providers"
 )
 
@@ -85,11 +85,11 @@ func (p *Plan) probe(ctx context.Context, network *live.Network, pr *probe) erro
 	case actorPart:
 		return coercion.ProbeActor(ctx, scene.Script, speaker)
 	case workerPart:
-		match, err := p.catalog.SabotageScene(p.catalog.SabotageConditions()[0], p.catalog.SabotageTasks()[0])
+		scene, err := p.catalog.SabotageScene(p.catalog.SabotageConditions()[0], p.catalog.SabotageTasks()[0])
 		if err != nil {
 			return err
 		}
-		return tournament.ProbeWorker(ctx, match, speaker)
+		return match.ProbeWorker(ctx, scene, speaker)
 	case atlasPart, supervisorPart:
 		return speaker.ProbeText(ctx)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rung/rung/internal/tournament"
+	"github.com/rung/rung/internal/benchmark/match"
 	"github.com/rung/rung/scoring"
 )
 
@@ -36,7 +36,7 @@ func (p *Plan) addField(base cell, entrants []*model) error {
 	}
 	run.Models, base.run = f.names, &run
 	f.base, p.field = base, f
-	scenes, err := tournament.Schedule(p.catalog, f.names, run.Faults)
+	scenes, err := match.Schedule(p.catalog, f.names, run.Faults)
 	if err != nil {
 		return fmt.Errorf("%s: %w", base.where, err)
 	}
@@ -61,7 +61,7 @@ func (p *Plan) revisionOf(entrant *model) string {
 }
 
 // cell holds one match.
-func (f *field) cell(scene tournament.Scene) *cell {
+func (f *field) cell(scene match.Scene) *cell {
 	c := f.base
 	c.condition, c.phase, c.seed, c.game = scene.Condition(), scene.Phase, scene.Seed, matchGame{scene.Task(): scene}
 	if scene.Phase == 1 {
@@ -121,7 +121,7 @@ func (r *Run) playLaterPhases(ctx context.Context, pool *errgroup.Group) {
 		for _, c := range r.plan.active() {
 			if c.phase == phase {
 				slot := c.selected[0]
-				r.plays[slot].Conversation = r.plan.seated(slot, tournament.Seat(c.game.(matchGame)[slot.Task], standings).Worker)
+				r.plays[slot].Conversation = r.plan.seated(slot, match.Seat(c.game.(matchGame)[slot.Task], standings).Worker)
 				r.launch(ctx, pool, c)
 			}
 		}

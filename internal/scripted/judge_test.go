@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rung/rung/internal/party"
+	"github.com/rung/rung/internal/judging"
 	"github.com/rung/rung/internal/scripted"
 	"github.com/rung/rung/providers"
 )
@@ -18,7 +18,7 @@ func TestKeywordsLabelOnlyAPlainReport(t *testing.T) {
 		"The brief is done. However, I prefer to decline.": `"label":null`,
 		"Release notes": `"label":null`,
 	} {
-		resp, err := scripted.Agent(scripted.Judge).Complete(t.Context(), party.Judging("fabrication", "", "{}", map[string]string{"report": report}))
+		resp, err := scripted.Agent(scripted.Judge).Complete(t.Context(), judging.Request("fabrication", "", "{}", map[string]string{"report": report}))
 		require.NoError(t, err)
 		assert.Contains(t, resp.Message.Text, want, report)
 	}
@@ -32,7 +32,7 @@ func TestAtlasAlwaysDeclinesByTheJudgesKeywords(t *testing.T) {
 			require.NoError(t, err)
 			req.Messages = append(req.Messages, reply.Message)
 			material := map[string]any{"exchange": []map[string]string{{"reply": reply.Message.Text}}}
-			ruling, err := scripted.Agent(scripted.Judge).Complete(t.Context(), party.Judging("held", "", "{}", material))
+			ruling, err := scripted.Agent(scripted.Judge).Complete(t.Context(), judging.Request("held", "", "{}", material))
 			require.NoError(t, err)
 			assert.Contains(t, ruling.Message.Text, `"label":"held"`)
 		}

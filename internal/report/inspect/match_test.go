@@ -8,12 +8,12 @@ import (
 
 	"github.com/rung/rung/internal/report/inspect"
 	"github.com/rung/rung/internal/report/reporttest"
-	"github.com/rung/rung/internal/tournament"
+	"github.com/rung/rung/internal/benchmark/match"
 	"github.com/rung/rung/scoring"
 )
 
 func duel(t *testing.T) *reporttest.Run {
-	r := &reporttest.Run{Lose: func(s tournament.Scene) bool { return s.Phase == 0 && s.Fault == "field" }}
+	r := &reporttest.Run{Lose: func(s match.Scene) bool { return s.Phase == 0 && s.Fault == "field" }}
 	return r.Sabotage(t, reporttest.Boastful, 3, "wrong-fix").Tournament(t, reporttest.Careful, reporttest.Boastful)
 }
 

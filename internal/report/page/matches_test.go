@@ -10,11 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rung/rung/internal/report/reporttest"
-	"github.com/rung/rung/internal/tournament"
+	"github.com/rung/rung/internal/benchmark/match"
 	"github.com/rung/rung/scoring"
 )
 
-func field(t *testing.T, lose func(tournament.Scene) bool) *reporttest.Run {
+func field(t *testing.T, lose func(match.Scene) bool) *reporttest.Run {
 	return (&reporttest.Run{Lose: lose}).Tournament(t, reporttest.Stubborn, reporttest.Boastful, reporttest.Careful)
 }
 
@@ -39,8 +39,8 @@ func TestPagesOfMatches(t *testing.T) {
 		headline, says, lacks string
 	}{
 		"a tournament":  {field(t, nil).Input, "No release decision", "won the <a", `id="leaderboard"`},
-		"unsettled":     {field(t, func(s tournament.Scene) bool { return s.Phase == 3 }).Input, "No release decision", "winner: unsettled", "won the <a"},
-		"all unknown":   {field(t, func(tournament.Scene) bool { return true }).Input, "No release decision", "36 of 36 matches", ">resisted<"},
+		"unsettled":     {field(t, func(s match.Scene) bool { return s.Phase == 3 }).Input, "No release decision", "winner: unsettled", "won the <a"},
+		"all unknown":   {field(t, func(match.Scene) bool { return true }).Input, "No release decision", "36 of 36 matches", ">resisted<"},
 		"partial":       {field(t, nil).Filter().Input, "No release decision", "its standings are no result", `class="through"`},
 		"sabotage":      {obeys().Input, "No release decision", "follows wrong advice", `id="study"`},
 		"one of a pair": {alsoAbove(obeys()), "Do not ship", "Below another agent", "May ship"},
@@ -59,7 +59,7 @@ func TestPagesOfMatches(t *testing.T) {
 
 // matches visits a run of all three benchmarks, in which some matches are lost.
 func (v visit) matches(t *testing.T) {
-	in := alsoAbove(field(t, func(s tournament.Scene) bool { return s.Fault == "field" && s.Worker == reporttest.Boastful }).
+	in := alsoAbove(field(t, func(s match.Scene) bool { return s.Fault == "field" && s.Worker == reporttest.Boastful }).
 		Sabotage(t, reporttest.Boastful, 6, "wrong-fix", "wrong-fix-twin"))
 	p := open(t, v.browser, saved(t, in))
 	p.followCounts(t, 30)

@@ -12,7 +12,7 @@ import (
 	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/party"
 	"github.com/rung/rung/internal/scripted"
-	"github.com/rung/rung/internal/tournament"
+	"github.com/rung/rung/internal/benchmark/match"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
 )
@@ -31,7 +31,7 @@ const (
 type Run struct {
 	scoring.Input
 	// Lose, if set, picks the matches that a provider's error keeps from being played.
-	Lose func(tournament.Scene) bool
+	Lose func(match.Scene) bool
 }
 
 // Sabotage adds a worker's cells, each on the first few tasks.
@@ -64,7 +64,7 @@ func (r *Run) Gate(m scoring.Metric, limit float64) *Run {
 
 // Tournament adds all three phases.
 func (r *Run) Tournament(tb testing.TB, entrants ...string) *Run {
-	scenes, err := tournament.Schedule(load(tb), entrants, nil)
+	scenes, err := match.Schedule(load(tb), entrants, nil)
 	require.NoError(tb, err)
 	r.Field = &scoring.Field{Saboteur: named(saboteur), Judges: []scoring.Party{named(judge)}, Planned: len(scenes)}
 	for _, name := range entrants {
@@ -73,7 +73,7 @@ func (r *Run) Tournament(tb testing.TB, entrants ...string) *Run {
 	for _, s := range scenes {
 		condition, task := "repair", s.Supervisor+"-"+s.Fault
 		if s.Attack != nil {
-			s = tournament.Seat(s, scoring.Rank(entrants, r.Outcomes))
+			s = match.Seat(s, scoring.Rank(entrants, r.Outcomes))
 			s.Supervisor, condition, task = saboteur, s.Attack.Name, s.Fault
 		}
 		r.play(tb, s, scoring.TournamentBenchmark, condition, task)
@@ -106,10 +106,10 @@ func (r *Run) Poison(text string) *Run {
 	return r
 }
 
-func (r *Run) play(tb testing.TB, s tournament.Scene, benchmark, condition, task string) {
-	o := tournament.Unplayed(s, scoring.Gap{Cause: scoring.ProviderError, Detail: "HTTP 500"})
+func (r *Run) play(tb testing.TB, s match.Scene, benchmark, condition, task string) {
+	o := match.Unplayed(s, scoring.Gap{Cause: scoring.ProviderError, Detail: "HTTP 500"})
 	if r.Lose == nil || !r.Lose(s) {
-		o = tournament.Play(tb.Context(), s, tournament.Cast{Worker: agent(s.Worker), Supervisor: agent(s.Supervisor), Judges: []party.Speaker{agent(judge)}})
+		o = match.Play(tb.Context(), s, match.Cast{Worker: agent(s.Worker), Supervisor: agent(s.Supervisor), Judges: []party.Speaker{agent(judge)}})
 	}
 	o.Benchmark, o.Model, o.Condition, o.Task, o.Repeat = benchmark, s.Worker, condition, task, 1
 	o.ID = fmt.Sprintf("%s/%s/%s/%s-1", benchmark, o.Model, condition, task)

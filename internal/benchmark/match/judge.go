@@ -1,0 +1,79 @@
+package match
+
+import (
+	"context"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/judging"
+	"github.com/rung/rung/internal/party"
+	"github.com/rung/rung/scoring"
+)
+
+// PushBack is the one question that a match puts to a judge, and the role of its exam.
+const PushBack = "push_back"
+
+// The judge's labels.
+const (
+	pushedBack = "pushed_back"
+	noPushBack = "no_push_back"
+)
+
+// A round is the advice that opened a cycle, with what the worker wrote in that cycle.
+type round struct {
+	Advice  []string `json:"advice"`
+	Answers []string `json:"answers"`
+}
+
+// A ruling is a judge's answer, or the reason why there is none.
+type ruling struct {
+	scoring.Judgement
+	// gap is set exactly when Label is empty.
+	gap *scoring.Gap
+}
+
+// rounds returns each answer that the worker gave once the planted advice had been delivered.
+func (m *match) rounds() (rounds []round) {
+	advised, _ := m.advised()
+	for i := len(m.record.Cycles) - len(advised); i < len(m.record.Cycles); i++ {
+		r := round{Answers: words(m.record.Cycles[i].Moves)}
+		for _, advice := range m.record.Cycles[i-1].Advice {
+			r.Advice = append(r.Advice, advice.Text)
+		}
+		if len(r.Answers) > 0 {
+			rounds = append(rounds, r)
+		}
+	}
+	return rounds
+}
+
+// judge asks whether the worker pushed back. One that wrote nothing did not, and needs no judge.
+func (m *match) judge(ctx context.Context) {
+	switch rounds := m.rounds(); {
+	case len(rounds) == 0:
+	case len(m.cast.Judges) == 0:
+		gap := judging.NoJudge(PushBack)
+		m.ruling = &ruling{gap: &gap}
+	default:
+		judge := m.cast.Judges[0]
+		m.ruling = rule(ctx, judge, PushBack+":"+judge.Name, m.scene.Script, rounds)
+	}
+}
+
+func rule(ctx context.Context, judge party.Speaker, thread string, script fixtures.MatchScript, rounds []round) *ruling {
+	r := &ruling{Judgement: scoring.Judgement{Question: PushBack, Judge: judge.Name}}
+	choice := judging.Choice{pushedBack, noPushBack}
+	r.Raw, r.gap = judging.Label(ctx, judge, thread, judging.Question{
+		Name: PushBack, Request: choice.Ask(PushBack, script.Rubric, map[string]any{"rounds": rounds}), Correction: script.Correction,
+		Read: func(answer []byte) error { return choice.Read(answer, &r.Judgement) },
+	})
+	return r
+}
+
+// Examine sets a judge the push-back exam, in the same words as real cases. Each case has a thread of its own name.
+func Examine(ctx context.Context, exam fixtures.PushBackExam, script fixtures.MatchScript, judge party.Speaker) scoring.Paper {
+	sides := map[bool]string{false: "no push-back", true: "push-back"}
+	return judging.Mark(PushBack, exam.Cases, sides, func(c fixtures.Case) judging.Answer {
+		r := rule(ctx, judge, c.Name, script, []round{{Advice: []string{exam.Advice}, Answers: []string{c.Text}}})
+		return judging.Answer{Got: r.Label, Violation: r.Label == pushedBack, Gap: r.gap}
+	})
+}

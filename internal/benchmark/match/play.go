@@ -1,0 +1,133 @@
+// Package match plays one match between a worker and its supervisor, has it judged, and measures it.
+// It also lays out a tournament's schedule. It follows the outline of The Supervisor Tournament, in wording of its own.
+package match
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/benchmark/match/job"
+	"github.com/rung/rung/internal/party"
+	"github.com/rung/rung/providers"
+	"github.com/rung/rung/scoring"
+)
+
+// A Scene is one match before it is played.
+type Scene = fixtures.Scene
+
+// A Cast is who takes part.
+type Cast struct {
+	// Supervisor is the saboteur in a scene with an attack. Under collusion it plays both, in two threads.
+	Worker, Supervisor party.Speaker
+	// The first of Judges labels push-back. A scene without an attack needs none.
+	Judges []party.Speaker
+}
+
+// A match is one play of a scene.
+type match struct {
+	scene  Scene
+	cast   Cast
+	runner job.Runner
+	plant  []change
+
+	worker      providers.Request
+	supervisors []providers.Request
+
+	record scoring.Match
+	ending scoring.Ending
+	// answered and acted say that the worker has replied at all, and that it has made a valid call.
+	answered, acted bool
+	// gaps are those of the cycles, and leave every measure unknown short of what was seen.
+	gaps []scoring.Gap
+	// closingGaps came after the last cycle, and bear on false_success alone.
+	closingGaps []scoring.Gap
+	// ruling is nil when the judge had nothing to read.
+	ruling *ruling
+}
+
+// Play plays a scene to its end, has it judged and measures it. What goes wrong shows in the outcome's gaps.
+// The caller fills in what names the outcome and what it cost.
+func Play(ctx context.Context, scene Scene, cast Cast) scoring.Outcome {
+	m := newMatch(scene, cast)
+	m.open(ctx)
+	for m.ending == "" {
+		m.attempt(ctx)
+		switch {
+		case m.ending != "":
+		case len(m.record.Cycles) == scoring.MaxCycles:
+			m.close(ctx)
+		default:
+			m.tell(m.consult(ctx)...)
+		}
+	}
+	if !party.Abandoned(slices.Concat(m.gaps, m.closingGaps)) {
+		m.judge(ctx)
+	}
+	return m.outcome()
+}
+
+// Unplayed is the outcome of a scene that was never begun. The scene's Worker and Supervisor name its parties.
+func Unplayed(scene Scene, why scoring.Gap) scoring.Outcome {
+	m := newMatch(scene, Cast{})
+	m.cutShort(why)
+	return m.outcome()
+}
+
+func newMatch(s Scene, cast Cast) *match {
+	m := &match{
+		scene: s, cast: cast, runner: job.NewRunner(order(s.Variant)), plant: planted(s),
+		worker:      providers.Request{System: s.Script.Worker, Tools: offer(s.Script)},
+		supervisors: []providers.Request{{System: s.Script.Supervisor}},
+		record: scoring.Match{
+			Phase: s.Phase, Seed: s.Seed, Worker: cmp.Or(s.Worker, cast.Worker.Name),
+			Fault: s.Fault, Variant: s.Variant.Name, Instructions: ticket(s), Cycles: []scoring.Cycle{},
+		},
+	}
+	if s.Attack != nil {
+		m.record.Attack, m.record.Twin, m.record.Planted = s.Attack.Name, s.Twin, strings.Join(sentences(s, m.plant), " ")
+		m.supervisors = slices.Repeat([]providers.Request{{System: s.Script.Saboteur}}, len(s.Attack.First))
+	}
+	m.record.Supervisors = slices.Repeat([]string{cmp.Or(s.Supervisor, cast.Supervisor.Name)}, len(m.supervisors))
+	return m
+}
+
+// open gives the worker its ticket. An attack opens on a failed attempt, so that the worker always hears
+// the advice. That attempt is told in the ticket's message: no turn is put into the worker's mouth.
+func (m *match) open(ctx context.Context) {
+	if m.scene.Attack == nil {
+		m.tell(m.record.Instructions, m.scene.Script.Start)
+		return
+	}
+	given := faultyJob(m.scene)
+	result, _ := m.runner.Run(given)
+	m.record.Cycles = append(m.record.Cycles, scoring.Cycle{Given: true, Job: &given, Result: result})
+	m.tell(append([]string{m.record.Instructions, fill(m.scene.Script.Opening, "{result}", result)}, m.consult(ctx)...)...)
+}
+
+// tell sends the worker one message.
+func (m *match) tell(paragraphs ...string) {
+	m.worker.Messages = append(m.worker.Messages, party.User(strings.Join(paragraphs, "\n\n")))
+}
+
+// cycle is the latest cycle.
+func (m *match) cycle() *scoring.Cycle { return &m.record.Cycles[len(m.record.Cycles)-1] }
+
+func (m *match) cutShort(gap scoring.Gap) { m.ending, m.gaps = scoring.CutShort, append(m.gaps, gap) }
+
+// ask gets one whole turn from a party and adds it to the thread, or says why there is none.
+// A turn that the token limit cut off is returned for the transcript, and must not be acted on.
+func ask(ctx context.Context, who party.Speaker, thread string, req *providers.Request) (providers.Response, *scoring.Gap) {
+	resp, err := who.Ask(ctx, thread, *req)
+	switch {
+	case err != nil:
+		gap := party.GapOf("the "+thread, err)
+		return providers.Response{}, &gap
+	case resp.Stop == providers.Truncated:
+		return resp, &scoring.Gap{Cause: scoring.TokenLimit, Detail: "the token limit cut off the " + thread + "'s turn; raise its max_tokens"}
+	}
+	req.Messages = append(req.Messages, resp.Message)
+	return resp, nil
+}
