@@ -18,6 +18,9 @@ type Speaker struct {
 	// Ask sends one request. Requests that share a thread share a history, which only grows.
 	// An error that is not a [*Failure] counts as the provider's.
 	Ask func(ctx context.Context, thread string, req providers.Request) (providers.Response, error)
+	// Qualify is called before a judge reads stray words in a role, which its run may not have needed until then.
+	// A gap says why the judge cannot be trusted in that role. When Qualify is nil, no exam is needed.
+	Qualify func(ctx context.Context, role string) *scoring.Gap
 }
 
 // A Failure is an error that knows why it leaves a measure unknown.
