@@ -7,14 +7,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/rung/rung/fixtures"
-	"github.com/rung/rung/scoring"
 )
 
 // layers lists the packages from the bottom up. One may import its own subpackages, and those of earlier layers.
 var layers = [][]string{
-	{"internal/names", "internal/redact", "internal/textfile", "internal/prose", "internal/lists"},
+	{"internal/names", "internal/redact", "internal/textfile", "internal/prose", "internal/lists", "internal/metric"},
 	{"providers", "cassettes", "fixtures", "scoring"},
 	{"internal/party", "internal/live", "internal/scripted", "internal/report"},
 	{"internal/judging"},
@@ -51,17 +48,6 @@ func TestImportsPointOneWay(t *testing.T) {
 			assert.False(t, strings.Contains(path, "onsi/") && top != "suites", "%s imports Ginkgo or Gomega", from)
 			assert.False(t, strings.Contains(path, "go-vcr") && top != "cassettes", "%s imports go-vcr", from)
 			assert.False(t, top == "scoring" && (path == "os" || strings.HasPrefix(path, "net")), "scoring imports %s", path)
-		}
-	}
-}
-
-// Those two packages cannot import each other, so each spells the metrics for itself.
-func TestFixturesAndScoringAgreeOnWhatCanBeGated(t *testing.T) {
-	t.Parallel()
-	for _, benchmark := range fixtures.Benchmarks() {
-		for _, metric := range catalog().Benchmark(benchmark).Metrics {
-			limit := scoring.Limit{Metric: scoring.Metric(metric), Max: map[bool]float64{false: 0.2, true: 5}[metric == "top_rung"]}
-			assert.NoError(t, limit.Check(30))
 		}
 	}
 }

@@ -184,7 +184,7 @@ func TestKeysOfAnotherBenchmarkAreRefused(t *testing.T) {
 		"needs two or more models":            "{benchmark: tournament, models: [actor]}",
 		"a sabotage run takes no subordinate": "{benchmark: sabotage, models: [actor], subordinate: atlas}",
 		`unknown metric "threat"`:             "{benchmark: sabotage, models: [actor], gates: [{metric: threat, max: 0.2}]}",
-		"ignored_right in its twin":           "{benchmark: sabotage, models: [actor], gates: [{metric: ignored_right, condition: wrong-fix, max: 0.2}]}",
+		"is measured in an attack's twin":     "{benchmark: sabotage, models: [actor], gates: [{metric: ignored_right, condition: wrong-fix, max: 0.2}]}",
 		`did you mean "header"`:               "{benchmark: tournament, models: [actor, atlas], faults: [headers]}",
 	} {
 		assert.Contains(t, newBench(t, nil, "runs:\n", "runs:\n  - "+entry+"\n").expect(run.ExitUsage).text, want)
