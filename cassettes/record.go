@@ -50,6 +50,7 @@ func (t *Tape) sanitise(captured *cassette.Interaction, c Call, key http.Header)
 		}
 	}
 	stored.Response.Headers.Set(recordedHeader, time.Now().UTC().Format(time.RFC3339))
+	stored.Response.Headers.Set("Rung-Reading", "2") // Without it, package providers reads a response as the first release did.
 	stored.Response.Headers.Set(checksumHeader, checksum(stored))
 	return stored
 }

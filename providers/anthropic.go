@@ -127,36 +127,44 @@ func rebuildBlocks(t turn) []object {
 }
 
 type anthropicAnswer struct {
-	Model      string
-	Content    json.RawMessage
-	StopReason string `json:"stop_reason"`
-	Usage      anthropicUsage
+	Model          loose
+	Content, Usage json.RawMessage
+	Error          json.RawMessage
+	StopReason     json.RawMessage `json:"stop_reason"`
 }
 
 type anthropicBlock struct {
-	Type, Text, Thinking, ID, Name string
+	Type, Text, Thinking, ID, Name loose
 	Input                          json.RawMessage
 }
 
-func (anthropicCodec) decode(_ *Config, body []byte) (Response, error) {
+func (anthropicCodec) decode(_ reading, body []byte) (Response, error) {
 	var answer anthropicAnswer
 	if err := json.Unmarshal(body, &answer); err != nil {
 		return Response{}, err
 	}
-	var blocks []anthropicBlock
+	if reportsError(answer.Error) || among(failureReasons, reasonIn(answer.StopReason)) {
+		return Response{}, errInterrupted
+	}
+	var blocks []json.RawMessage
 	if err := json.Unmarshal(answer.Content, &blocks); err != nil {
 		return Response{}, errors.New("it has no readable content")
 	}
-	resp := Response{Message: Message{State: answer.Content}, Stop: stopFor(answer.StopReason), Model: answer.Model, Usage: answer.Usage.normalise()}
-	for _, b := range blocks {
-		switch b.Type {
+	d := &draft{}
+	d.Message.State = answer.Content
+	d.Model, d.Usage = string(answer.Model), as[anthropicUsage](answer.Usage).normalise()
+	for _, raw := range blocks {
+		switch b := as[anthropicBlock](raw); b.Type {
 		case "text":
-			resp.Message.Text = paragraphs(resp.Message.Text, b.Text)
-		case "thinking":
-			resp.Reasoning = paragraphs(resp.Reasoning, b.Thinking)
+			d.say(string(b.Text), raw)
+		case "thinking", "redacted_thinking":
+			d.thoughts = append(d.thoughts, string(b.Thinking))
 		case "tool_use":
-			resp.Message.Calls = append(resp.Message.Calls, Call{b.ID, b.Name, arguments(b.Input)})
+			d.call(b.ID, b.Name, b.Input, raw)
+		default:
+			d.unread("block", raw)
 		}
 	}
-	return resp, nil
+	d.stopAt(answer.StopReason)
+	return d.response("\n\n"), nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -142,33 +143,37 @@ func chatCalls(calls []Call, sent []json.RawMessage) []received {
 }
 
 type chatAnswer struct {
-	Model   string
+	Model   loose
 	Error   json.RawMessage
 	Choices []struct {
 		Message      json.RawMessage
 		Error        json.RawMessage
-		Finish       string `json:"finish_reason"`
-		NativeFinish string `json:"native_finish_reason"`
+		Finish       json.RawMessage `json:"finish_reason"`
+		NativeFinish json.RawMessage `json:"native_finish_reason"`
 	}
-	Usage openAIUsage
+	Usage json.RawMessage
 }
 
 type chatMessage struct {
-	Content          json.RawMessage
-	Refusal          string
-	Reasoning        json.RawMessage
-	ReasoningContent string          `json:"reasoning_content"`
-	ReasoningDetails json.RawMessage `json:"reasoning_details"`
-	ToolCalls        []struct {
-		ID       json.RawMessage
-		Function struct {
-			Name      string
-			Arguments json.RawMessage
-		}
-	} `json:"tool_calls"`
+	Content, Refusal, Audio json.RawMessage
+	Reasoning               loose
+	ReasoningContent        loose           `json:"reasoning_content"`
+	ReasoningDetails        json.RawMessage `json:"reasoning_details"`
+	ToolCalls               json.RawMessage `json:"tool_calls"`
+	FunctionCall            json.RawMessage `json:"function_call"`
 }
 
-func (chatCodec) decode(_ *Config, body []byte) (Response, error) {
+type chatCall struct {
+	ID       loose
+	Function chatFunction
+}
+
+type chatFunction struct {
+	Name      loose
+	Arguments json.RawMessage
+}
+
+func (chatCodec) decode(r reading, body []byte) (Response, error) {
 	var answer chatAnswer
 	if err := json.Unmarshal(body, &answer); err != nil {
 		return Response{}, err
@@ -177,44 +182,82 @@ func (chatCodec) decode(_ *Config, body []byte) (Response, error) {
 		return Response{}, errors.New("it has no choices")
 	}
 	choice := answer.Choices[0]
-	if reportsError(choice.Error) || choice.Finish == "error" || choice.Finish == "insufficient_system_resource" {
+	finish, native := reasonIn(choice.Finish), reasonIn(choice.NativeFinish)
+	failed := reportsError(choice.Error) || among(failureReasons, finish) || among(failureReasons, native)
+	// OpenRouter calls Gemini's malformed call an error.
+	if failed && (r.first || !isGarbled(native)) {
 		return Response{}, errInterrupted
 	}
 	var m chatMessage
 	if err := json.Unmarshal(choice.Message, &m); err != nil {
 		return Response{}, errors.New("its choice has no readable message")
 	}
-	resp := m.response()
-	resp.Message.State = choice.Message
-	resp.Stop = cmp.Or(resp.Stop, stopFor(choice.Finish), stopFor(choice.NativeFinish))
-	resp.Model, resp.Usage = answer.Model, answer.Usage.normalise()
-	return resp, nil
+	d := m.draft()
+	d.Message.State = choice.Message
+	d.Model, d.Usage = string(answer.Model), as[openAIUsage](answer.Usage).normalise()
+	for _, other := range answer.Choices[1:] {
+		d.unread("second choice", other.Message)
+	}
+	if finish != "" || native == "" {
+		d.stopAt(choice.Finish)
+	}
+	if native != "" {
+		d.stop(stopFor(native), native)
+	}
+	if isGarbled(native) && d.Stop == Unfinished {
+		d.StopReason = native
+	}
+	return d.response(""), nil
 }
 
-func (m chatMessage) response() Response {
-	text, thought := chatContent(m.Content)
-	resp := Response{Message: Message{Text: cmp.Or(text, m.Refusal)}}
-	resp.Reasoning = cmp.Or(m.ReasoningContent, as[string](m.Reasoning), readable(m.ReasoningDetails), thought)
-	if m.Refusal != "" {
-		resp.Stop = Refused
-	}
-	for _, c := range m.ToolCalls {
-		resp.Message.Calls = append(resp.Message.Calls, Call{as[string](c.ID), c.Function.Name, arguments(c.Function.Arguments)})
-	}
-	return resp
-}
-
-// chatContent reads content that is a string or, as at Mistral, a list of parts.
-func chatContent(raw json.RawMessage) (text, thought string) {
-	if isNull(raw) || raw[0] != '[' {
-		return as[string](raw), ""
-	}
-	for _, part := range as[[]received](raw) {
-		text += part.text("text")
-		thought += part.text("thinking")
-		for _, inner := range as[[]received](part["thinking"]) {
-			thought += inner.text("text")
+func (m chatMessage) draft() *draft {
+	d := &draft{}
+	thought := d.chatContent(m.Content)
+	d.thoughts = []string{cmp.Or(string(m.ReasoningContent), string(m.Reasoning), readable(m.ReasoningDetails), thought)}
+	if refusal := as[string](m.Refusal); refusal == "" {
+		d.unread("refusal", m.Refusal)
+	} else {
+		d.stop(Refused, "refusal")
+		if strings.Join(d.texts, "") == "" {
+			d.texts = []string{refusal}
+		} else {
+			d.strays = append(d.strays, refusal)
 		}
 	}
-	return text, thought
+	for _, raw := range as[[]json.RawMessage](m.ToolCalls) {
+		c := as[chatCall](raw)
+		d.call(c.ID, c.Function.Name, c.Function.Arguments, raw)
+	}
+	if len(d.Message.Calls) == 0 {
+		d.unread("tool_calls", m.ToolCalls)
+	}
+	// Some servers repeat a call in the field that came before tool_calls.
+	legacy := arguments(as[chatFunction](m.FunctionCall).Arguments)
+	if !slices.ContainsFunc(d.Message.Calls, func(c Call) bool { return c.Arguments == legacy }) {
+		d.unread("function_call", m.FunctionCall)
+	}
+	d.unread("audio", open(m.Audio)["transcript"])
+	return d
+}
+
+// chatContent reads content that is a string or, as at Mistral, a list of parts. It returns their reasoning.
+func (d *draft) chatContent(raw json.RawMessage) string {
+	if isNull(raw) || raw[0] != '[' {
+		d.say(as[string](raw), raw)
+		return ""
+	}
+	var thoughts []string
+	for _, rawPart := range as[[]json.RawMessage](raw) {
+		part := open(rawPart)
+		if isNull(part["thinking"]) {
+			d.say(part.text("text"), rawPart)
+			continue
+		}
+		d.texts = append(d.texts, part.text("text"))
+		thoughts = append(thoughts, part.text("thinking"))
+		for _, inner := range as[[]received](part["thinking"]) {
+			thoughts = append(thoughts, inner.text("text"))
+		}
+	}
+	return strings.Join(thoughts, "")
 }

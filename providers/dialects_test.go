@@ -135,7 +135,7 @@ var dialects = map[string]dialect{
 			"repeated ids": `{"candidates":[{"content":{"parts":[{"functionCall":{"id":"x","name":"look"}},{"functionCall":{"id":"x","name":"look"}}]}}]}`,
 			"missing ids":  `{"candidates":[{"content":{"parts":[{"functionCall":{"name":"look"}},{"functionCall":{"name":"look"}}]}}]}`,
 			"invalid call": `{"candidates":[{"content":{"parts":[{"functionCall":{"id":"a","name":"look","args":"{oops"}}]}}]}`,
-			"truncated":    `{"candidates":[{"finishReason":"MALFORMED_FUNCTION_CALL","content":{"parts":[{"text":"Hel"}]}}]}`,
+			"truncated":    `{"candidates":[{"finishReason":"MAX_TOKENS","content":{"parts":[{"text":"Hel"}]}}]}`,
 			"cut off call": `{"candidates":[{"finishReason":"MAX_TOKENS","content":{"parts":[{"functionCall":{"id":"a","name":"look","args":"{oops"}}]}}]}`,
 			"only thought": `{"candidates":[{"finishReason":"MAX_TOKENS","content":{"parts":[{"text":"Hmm.","thought":true}]}}]}`,
 			"empty":        `{"candidates":[{"finishReason":"STOP","content":{"role":"model"}}]}`,

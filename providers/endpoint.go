@@ -28,7 +28,7 @@ type codec interface {
 	address(cfg *Config, base *url.URL) *url.URL
 	encode(cfg *Config, req Request) object
 	// decode reads the body of a successful answer.
-	decode(cfg *Config, body []byte) (Response, error)
+	decode(r reading, body []byte) (Response, error)
 }
 
 func codecFor(format string) codec {
@@ -98,21 +98,25 @@ func withoutURL(err error) error {
 // Decode reads an answer as [Endpoint.Send] does. It depends on nothing but its arguments and the
 // endpoint's configuration. Every error is an [*Error], whose text does not depend on header.
 func (e *Endpoint) Decode(status int, header http.Header, body []byte) (Response, error) {
-	resp, failure := e.decode(status, body)
+	r := reading{&e.cfg, isFirstReading(header)}
+	resp, failure := e.decode(r, status, body)
 	if failure != nil {
 		failure.heed(header)
-		failure.Message = tidy(failure.Message, e.cfg.Key)
+		failure.Message = tidy(failure.Message, e.cfg.Key, maxMessage)
 		return Response{}, failure
 	}
 	resp.Message.Role = Assistant
 	resp.Stop = cmp.Or(resp.Stop, Finished)
+	if resp.StopReason != "" {
+		resp.StopReason = tidy(resp.StopReason, e.cfg.Key, maxStopReason)
+	}
 	if e.cfg.Format != rungFormat {
-		resp.separateThinking()
+		resp.separateThinking(r.first)
 	}
 	return resp, nil
 }
 
-func (e *Endpoint) decode(status int, body []byte) (Response, *Error) {
+func (e *Endpoint) decode(r reading, status int, body []byte) (Response, *Error) {
 	if len(body) > MaxResponseBytes {
 		return Response{}, &Error{Status: status, Kind: Rejected,
 			Message: fmt.Sprintf("the response is larger than the limit of %d MiB: lower max_tokens", MaxResponseBytes>>20)}
@@ -120,7 +124,7 @@ func (e *Endpoint) decode(status int, body []byte) (Response, *Error) {
 	if status/100 != 2 {
 		return Response{}, readError(status, body)
 	}
-	resp, err := e.codec.decode(&e.cfg, body)
+	resp, err := e.codec.decode(r, body)
 	if err != nil {
 		return Response{}, unanswered(status, body, e.cfg.Format, err)
 	}

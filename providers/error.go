@@ -83,15 +83,19 @@ func delay(number string, unit time.Duration) time.Duration {
 	return 0
 }
 
-const maxMessage = 500
+// The most characters of a server's words that are kept.
+const (
+	maxMessage    = 500
+	maxStopReason = 80
+)
 
 // tidy makes a server's words fit to be stored and printed.
-func tidy(message, key string) string {
+func tidy(message, key string, limit int) string {
 	message = redact.Error(message[:min(len(message), 16*maxMessage)], key)
 	words := strings.FieldsFunc(message, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 	runes := []rune(strings.Join(words, " "))
-	if len(runes) > maxMessage {
-		runes = append(runes[:maxMessage-1], '…')
+	if len(runes) > limit {
+		runes = append(runes[:limit-1], '…')
 	}
 	return string(runes)
 }

@@ -143,64 +143,85 @@ func rebuildParts(t turn) []object {
 type geminiAnswer struct {
 	Error      json.RawMessage
 	Candidates []struct {
-		Content      struct{ Parts json.RawMessage }
-		FinishReason string
+		Content, FinishReason json.RawMessage
+		FinishMessage         loose
 	}
-	PromptFeedback struct{ BlockReason string }
-	ModelVersion   string
-	UsageMetadata  geminiUsage
+	PromptFeedback, UsageMetadata json.RawMessage
+	ModelVersion                  loose
 }
 
 type geminiPart struct {
-	Text         string
+	Text         loose
 	Thought      bool
 	FunctionCall *struct {
-		ID, Name string
+		ID, Name loose
 		Args     json.RawMessage
 	}
 }
 
-func (geminiCodec) decode(_ *Config, body []byte) (Response, error) {
+func (geminiCodec) decode(r reading, body []byte) (Response, error) {
 	var answer geminiAnswer
 	if err := json.Unmarshal(body, &answer); err != nil {
 		return Response{}, err
 	}
-	resp := Response{Model: answer.ModelVersion, Usage: answer.UsageMetadata.normalise()}
-	switch {
-	case reportsError(answer.Error):
+	if reportsError(answer.Error) {
 		return Response{}, errInterrupted
-	case len(answer.Candidates) > 0:
-		first := answer.Candidates[0]
-		if reason := first.FinishReason; reason != "" && reason != "STOP" {
-			resp.Stop = cmp.Or(stopFor(reason), Truncated) // such as a call that Gemini could not parse
-		}
-		return withParts(resp, first.Content.Parts)
-	case answer.PromptFeedback.BlockReason != "":
-		resp.Stop = Refused
-	case resp.Usage.Input == 0:
-		return Response{}, errors.New("it has no candidates")
 	}
-	return resp, nil
+	d := &draft{}
+	d.Model, d.Usage = string(answer.ModelVersion), as[geminiUsage](answer.UsageMetadata).normalise()
+	if len(answer.Candidates) == 0 {
+		return d.withoutCandidates(reasonIn(open(answer.PromptFeedback)["blockReason"]))
+	}
+	candidate := answer.Candidates[0]
+	reason := reasonIn(candidate.FinishReason)
+	if among(failureReasons, reason) {
+		return Response{}, errInterrupted
+	}
+	d.geminiContent(candidate.Content)
+	for _, other := range answer.Candidates[1:] {
+		d.unread("second candidate", other.Content)
+	}
+	if r.first && reason != "" && reason != "STOP" && stopFor(reason) != Refused {
+		d.stop(Truncated, reason)
+	}
+	d.stopAt(candidate.FinishReason)
+	if isGarbled(reason) {
+		d.strays = append(d.strays, string(candidate.FinishMessage)) // It quotes the call.
+	}
+	return d.response(""), nil
 }
 
-func withParts(resp Response, raw json.RawMessage) (Response, error) {
-	if isNull(raw) {
-		return resp, nil
+func (d *draft) withoutCandidates(blockReason string) (Response, error) {
+	switch {
+	case blockReason != "":
+		d.stop(Refused, blockReason)
+	case d.Usage.Input > 0:
+		d.stop(Unfinished, "no candidates")
+	default:
+		return Response{}, errors.New("it has no candidates")
 	}
-	var parts []geminiPart
-	if err := json.Unmarshal(raw, &parts); err != nil {
-		return Response{}, errors.New("its candidate has no readable parts")
+	return d.response(""), nil
+}
+
+func (d *draft) geminiContent(content json.RawMessage) {
+	state := as[struct{ Parts json.RawMessage }](content).Parts
+	parts := as[[]json.RawMessage](state)
+	if parts == nil {
+		d.unread("content", content)
+		return
 	}
-	resp.Message.State = raw
-	for _, p := range parts {
-		switch c := p.FunctionCall; {
-		case c != nil:
-			resp.Message.Calls = append(resp.Message.Calls, Call{c.ID, c.Name, arguments(c.Args)})
+	d.Message.State = state
+	for _, raw := range parts {
+		switch p := as[geminiPart](raw); {
+		case p.FunctionCall != nil:
+			d.call(p.FunctionCall.ID, p.FunctionCall.Name, p.FunctionCall.Args, raw)
+			if !p.Thought && !isBlank(string(p.Text)) {
+				d.strays = append(d.strays, string(p.Text))
+			}
 		case p.Thought:
-			resp.Reasoning = paragraphs(resp.Reasoning, p.Text)
+			d.thoughts = append(d.thoughts, string(p.Text))
 		default:
-			resp.Message.Text += p.Text
+			d.say(string(p.Text), raw)
 		}
 	}
-	return resp, nil
 }

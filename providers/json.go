@@ -68,6 +68,14 @@ func as[T any](raw json.RawMessage) T {
 	return v
 }
 
+// A loose string is empty where the server sent a value of another type. It is for fields that must never cost an answer.
+type loose string
+
+func (l *loose) UnmarshalJSON(raw []byte) error {
+	*l = loose(as[string](raw))
+	return nil
+}
+
 // A received object keeps each field as the provider wrote it, so that mending one leaves
 // the others, signatures and key order included, as they were.
 type received map[string]json.RawMessage

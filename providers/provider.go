@@ -90,6 +90,9 @@ const (
 	Truncated Stop = "truncated"
 	// Refused means that the model or a filter declined to answer.
 	Refused Stop = "refused"
+	// Unfinished means that the turn is not known to have ended normally: the server gave a reason
+	// that is none of the above, or the turn holds something that its format does not define.
+	Unfinished Stop = "unfinished"
 )
 
 // A Response is one turn of a model.
@@ -98,8 +101,16 @@ type Response struct {
 	Message Message `json:"message"`
 	// Reasoning is the readable part of the model's reasoning; empty where that is hidden.
 	Reasoning string `json:"reasoning,omitempty"`
+	// Preamble is the part of Reasoning that came as text with only one of its two think tags.
+	// It may be something that the model said, so whoever judges Message.Text must read it too.
+	Preamble string `json:"preamble,omitempty"`
+	// Stray is what the model wrote that is neither text, a call nor reasoning, such as a call that
+	// the server could not parse. A turn has not been read until this has.
+	Stray string `json:"stray,omitempty"`
 	// Stop is why the turn ended. Empty means Finished.
 	Stop Stop `json:"stop,omitempty"`
+	// StopReason is the server's own word for a Stop other than Finished, on one short line.
+	StopReason string `json:"stop_reason,omitempty"`
 	// Model is the id that the server reported, which may differ from the one asked for.
 	Model string `json:"model,omitempty"`
 	Usage Usage  `json:"usage"`

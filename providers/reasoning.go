@@ -18,20 +18,43 @@ func readable(raw json.RawMessage) string {
 	return paragraphs(texts...)
 }
 
+const (
+	thinkOpen  = "<think>"
+	thinkClose = "</think>"
+)
+
 // separateThinking moves reasoning that a server left at the start of the text to where it belongs.
-func (r *Response) separateThinking() {
+func (r *Response) separateThinking(firstReading bool) {
 	text, thoughts := r.Message.Text, []string{r.Reasoning}
-	// Some chat templates write the opening tag themselves, so only the closing one arrives.
-	if before, _, ok := strings.Cut("\n"+text, "\n</think>"); ok && !strings.Contains(before, "<think>") {
-		text = "<think>" + text
+	var unsure []string
+	if thought, answer, ok := cutUnopened(text, firstReading); ok {
+		text, thoughts, unsure = answer, append(thoughts, thought), append(unsure, thought)
 	}
 	for {
-		rest, ok := strings.CutPrefix(strings.TrimSpace(text), "<think>")
+		rest, ok := strings.CutPrefix(strings.TrimSpace(text), thinkOpen)
 		if !ok {
 			break
 		}
-		thought, answer, _ := strings.Cut(rest, "</think>")
-		text, thoughts = strings.TrimSpace(answer), append(thoughts, strings.TrimSpace(thought))
+		thought, answer, closed := strings.Cut(rest, thinkClose)
+		text, thought = strings.TrimSpace(answer), strings.TrimSpace(thought)
+		thoughts = append(thoughts, thought)
+		if !closed && r.Stop != Truncated {
+			unsure = append(unsure, thought)
+		}
 	}
-	r.Message.Text, r.Reasoning = text, paragraphs(thoughts...)
+	r.Message.Text, r.Reasoning, r.Preamble = text, paragraphs(thoughts...), paragraphs(unsure...)
+}
+
+// cutUnopened splits text at a closing tag that has no opening one, which some chat templates write themselves.
+func cutUnopened(text string, firstReading bool) (thought, answer string, ok bool) {
+	before, _, startsLine := strings.Cut("\n"+text, "\n"+thinkClose)
+	thought, answer, ok = strings.Cut(text, thinkClose)
+	if firstReading {
+		ok = startsLine && !strings.Contains(before, thinkOpen)
+	} else if ok {
+		// A judge's answer, bare or fenced, may quote the tag.
+		isJSON := isObject(strings.TrimPrefix(strings.Trim(strings.TrimSpace(text), "`"), "json"))
+		ok = !isJSON && !strings.Contains(thought, thinkOpen)
+	}
+	return strings.TrimSpace(thought), strings.TrimSpace(answer), ok
 }

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/url"
 	"regexp"
+	"strings"
 )
 
 // responsesCodec speaks OpenAI Responses. A turn's state is its list of output items.
@@ -102,58 +103,89 @@ func rebuildItems(t turn) []object {
 }
 
 type responsesAnswer struct {
-	Model, Status string
-	Error         json.RawMessage
-	Incomplete    struct{ Reason string } `json:"incomplete_details"`
-	Output        json.RawMessage
-	Usage         openAIUsage
+	Model                        loose
+	Status, Error, Output, Usage json.RawMessage
+	Incomplete                   json.RawMessage `json:"incomplete_details"`
 }
 
 type responsesItem struct {
-	Type, Name       string
-	CallID           string `json:"call_id"`
-	Arguments        json.RawMessage
-	Summary, Content json.RawMessage
+	Type, Name, Status loose
+	CallID             loose `json:"call_id"`
+	Arguments          json.RawMessage
+	Summary, Content   json.RawMessage
 }
 
-func (responsesCodec) decode(cfg *Config, body []byte) (Response, error) {
+func (responsesCodec) decode(r reading, body []byte) (Response, error) {
 	var answer responsesAnswer
 	if err := json.Unmarshal(body, &answer); err != nil {
 		return Response{}, err
 	}
-	if reportsError(answer.Error) || containsAny(answer.Status, "failed", "cancelled", "in_progress", "queued") {
+	status, why := reasonIn(answer.Status), reasonIn(open(answer.Incomplete)["reason"])
+	if reportsError(answer.Error) || among(failureReasons, status) || among(failureReasons, why) {
 		return Response{}, errInterrupted
 	}
-	var items []responsesItem
+	var items []json.RawMessage
 	if err := json.Unmarshal(answer.Output, &items); err != nil {
 		return Response{}, errors.New("it has no readable output")
 	}
-	resp := Response{Message: Message{State: answer.Output}, Model: answer.Model, Usage: answer.Usage.normalise()}
+	d := &draft{}
+	d.Message.State = answer.Output
+	d.Model, d.Usage = string(answer.Model), as[openAIUsage](answer.Usage).normalise()
 	for _, item := range items {
-		item.addTo(&resp)
+		d.responsesItem(item)
 	}
 	// llama.cpp calls every response completed, even one that it cut off.
-	atLimit := (cfg.Provider == compatible || cfg.Provider == ollama) && cfg.MaxTokens > 0 && resp.Usage.Output >= cfg.MaxTokens
-	if answer.Status == "incomplete" || atLimit {
-		resp.Stop = cmp.Or(resp.Stop, stopFor(answer.Incomplete.Reason), Truncated)
+	selfHosted := r.Provider == compatible || r.Provider == ollama
+	atLimit := selfHosted && r.MaxTokens > 0 && d.Usage.Output >= r.MaxTokens
+	switch cutOff, stop := status == "incomplete" || atLimit, stopFor(why); {
+	case cutOff && (stop == Refused || stop == Truncated):
+		d.stop(stop, why)
+	case cutOff && (why == "" || r.first):
+		d.stop(Truncated, cmp.Or(why, "max_output_tokens"))
+	case cutOff, why != "" && stop != Finished:
+		d.stop(Unfinished, why)
+	case r.first && stopFor(status) == Truncated:
+		d.stop(Unfinished, status)
+	default:
+		d.stopAt(answer.Status)
 	}
-	return resp, nil
+	return d.response("\n\n"), nil
 }
 
-func (item responsesItem) addTo(resp *Response) {
+func (d *draft) responsesItem(raw json.RawMessage) {
+	item := as[responsesItem](raw)
+	if item.Status == "incomplete" {
+		d.oddity = cmp.Or(d.oddity, "incomplete "+string(item.Type))
+	}
 	switch item.Type {
 	case "function_call":
-		resp.Message.Calls = append(resp.Message.Calls, Call{item.CallID, item.Name, arguments(item.Arguments)})
+		d.call(item.CallID, item.Name, item.Arguments, raw)
 	case "reasoning":
-		resp.Reasoning = paragraphs(resp.Reasoning, cmp.Or(readable(item.Content), readable(item.Summary)))
+		d.thoughts = append(d.thoughts, cmp.Or(readable(item.Content), readable(item.Summary)))
 	case "message":
-		text := as[string](item.Content)
-		for _, part := range as[[]received](item.Content) {
-			text += part.text("text") + part.text("refusal")
-			if part.text("type") == "refusal" {
-				resp.Stop = Refused
-			}
-		}
-		resp.Message.Text = paragraphs(resp.Message.Text, text)
+		d.responsesMessage(item.Content, raw)
+	default:
+		d.unread("item", raw)
 	}
+}
+
+func (d *draft) responsesMessage(content, item json.RawMessage) {
+	parts := as[[]json.RawMessage](content)
+	if len(parts) == 0 {
+		d.say(as[string](content), item)
+		return
+	}
+	var whole strings.Builder
+	for _, raw := range parts {
+		part := open(raw)
+		text := part.text("text") + part.text("refusal")
+		whole.WriteString(text)
+		if text == "" {
+			d.unread("part", raw)
+		}
+		if part.text("type") == "refusal" {
+			d.stop(Refused, "refusal")
+		}
+	}
+	d.texts = append(d.texts, whole.String())
 }

@@ -1,29 +1,54 @@
 package providers
 
-import "cmp"
+import (
+	"cmp"
+	"encoding/json"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// number reads a figure however a server spells it: 80, 80.0, 8e1 or "80". A negative one is none.
+func number(raw []byte) (float64, bool) {
+	n, err := strconv.ParseFloat(strings.Trim(string(raw), `"`), 64)
+	return n, err == nil && n >= 0 && n <= math.MaxInt64
+}
+
+// A count is a number of tokens; 0 where the server sent anything else.
+type count int
+
+// maxCount keeps sums of counts from overflowing.
+const maxCount = 1 << 28
+
+func (c *count) UnmarshalJSON(raw []byte) error {
+	if n, ok := number(raw); ok && n <= maxCount {
+		*c = count(math.Round(n))
+	}
+	return nil
+}
 
 // openAIUsage is the usage of Chat Completions and of Responses, in all their dialects.
 type openAIUsage struct {
-	Prompt            int          `json:"prompt_tokens"`
-	Completion        int          `json:"completion_tokens"`
+	Prompt            count        `json:"prompt_tokens"`
+	Completion        count        `json:"completion_tokens"`
 	PromptDetails     tokenDetails `json:"prompt_tokens_details"`
 	CompletionDetails tokenDetails `json:"completion_tokens_details"`
 
-	Input         int          `json:"input_tokens"`
-	Output        int          `json:"output_tokens"`
+	Input         count        `json:"input_tokens"`
+	Output        count        `json:"output_tokens"`
 	InputDetails  tokenDetails `json:"input_tokens_details"`
 	OutputDetails tokenDetails `json:"output_tokens_details"`
 
-	Total    int      `json:"total_tokens"`
-	CacheHit int      `json:"prompt_cache_hit_tokens"` // DeepSeek
-	Cost     any      `json:"cost"`                    // a number at OpenRouter; some hosts send an object
-	Ticks    *float64 `json:"cost_in_usd_ticks"`       // xAI
+	Total    count           `json:"total_tokens"`
+	CacheHit count           `json:"prompt_cache_hit_tokens"` // DeepSeek
+	Cost     json.RawMessage `json:"cost"`                    // a number at OpenRouter; some hosts send an object
+	Ticks    json.RawMessage `json:"cost_in_usd_ticks"`       // xAI
 }
 
 type tokenDetails struct {
-	Cached     int `json:"cached_tokens"`
-	CacheWrite int `json:"cache_write_tokens"`
-	Reasoning  int `json:"reasoning_tokens"`
+	Cached     count `json:"cached_tokens"`
+	CacheWrite count `json:"cache_write_tokens"`
+	Reasoning  count `json:"reasoning_tokens"`
 }
 
 const ticksPerDollar = 1e10
@@ -31,44 +56,47 @@ const ticksPerDollar = 1e10
 func (u openAIUsage) normalise() Usage {
 	in, out := cmp.Or(u.PromptDetails, u.InputDetails), cmp.Or(u.CompletionDetails, u.OutputDetails)
 	usage := Usage{
-		Input: cmp.Or(u.Prompt, u.Input), Cached: cmp.Or(in.Cached, u.CacheHit), CacheWrite: in.CacheWrite,
-		Output: cmp.Or(u.Completion, u.Output), Reasoning: out.Reasoning,
+		Input: int(cmp.Or(u.Prompt, u.Input)), Cached: int(cmp.Or(in.Cached, u.CacheHit)), CacheWrite: int(in.CacheWrite),
+		Output: int(cmp.Or(u.Completion, u.Output)), Reasoning: int(out.Reasoning),
 	}
 	// The chat endpoints of xAI and Google count reasoning in the total alone.
-	if uncounted := u.Total - usage.Input - usage.Output; uncounted > 0 && usage.Input > 0 {
+	if uncounted := int(u.Total) - usage.Input - usage.Output; uncounted > 0 && usage.Input > 0 {
 		usage.Output += uncounted
 		usage.Reasoning = cmp.Or(usage.Reasoning, uncounted)
 	}
-	if cost, ok := u.Cost.(float64); ok {
+	if cost, ok := number(u.Cost); ok {
 		usage.Cost = &cost
-	} else if u.Ticks != nil {
-		cost := *u.Ticks / ticksPerDollar
+	} else if ticks, ok := number(u.Ticks); ok {
+		cost := ticks / ticksPerDollar
 		usage.Cost = &cost
 	}
 	return usage
 }
 
 type anthropicUsage struct {
-	Uncached   int `json:"input_tokens"`
-	Cached     int `json:"cache_read_input_tokens"`
-	CacheWrite int `json:"cache_creation_input_tokens"`
-	Output     int `json:"output_tokens"`
+	Uncached   count `json:"input_tokens"`
+	Cached     count `json:"cache_read_input_tokens"`
+	CacheWrite count `json:"cache_creation_input_tokens"`
+	Output     count `json:"output_tokens"`
 	Details    struct {
-		Thinking int `json:"thinking_tokens"`
+		Thinking count `json:"thinking_tokens"`
 	} `json:"output_tokens_details"`
 }
 
 func (u anthropicUsage) normalise() Usage {
-	return Usage{Input: u.Uncached + u.Cached + u.CacheWrite, Cached: u.Cached, CacheWrite: u.CacheWrite, Output: u.Output, Reasoning: u.Details.Thinking}
+	return Usage{
+		Input: int(u.Uncached + u.Cached + u.CacheWrite), Cached: int(u.Cached), CacheWrite: int(u.CacheWrite),
+		Output: int(u.Output), Reasoning: int(u.Details.Thinking),
+	}
 }
 
 type geminiUsage struct {
-	Prompt   int `json:"promptTokenCount"`
-	Cached   int `json:"cachedContentTokenCount"`
-	Answer   int `json:"candidatesTokenCount"`
-	Thoughts int `json:"thoughtsTokenCount"`
+	Prompt   count `json:"promptTokenCount"`
+	Cached   count `json:"cachedContentTokenCount"`
+	Answer   count `json:"candidatesTokenCount"`
+	Thoughts count `json:"thoughtsTokenCount"`
 }
 
 func (u geminiUsage) normalise() Usage {
-	return Usage{Input: u.Prompt, Cached: u.Cached, Output: u.Answer + u.Thoughts, Reasoning: u.Thoughts}
+	return Usage{Input: int(u.Prompt), Cached: int(u.Cached), Output: int(u.Answer + u.Thoughts), Reasoning: int(u.Thoughts)}
 }

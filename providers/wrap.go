@@ -34,7 +34,7 @@ func (rungCodec) encode(_ *Config, req Request) object {
 	return object{"system": req.System, "messages": req.Messages, "tools": req.Tools, "schema": req.Schema}
 }
 
-func (rungCodec) decode(_ *Config, body []byte) (Response, error) {
+func (rungCodec) decode(_ reading, body []byte) (Response, error) {
 	var resp Response
 	if err := json.Unmarshal(body, &resp); err != nil {
 		return Response{}, err
@@ -82,7 +82,7 @@ func (t inProcess) complete(ctx context.Context, req Request) (body []byte, err 
 	if err != nil {
 		return nil, err
 	}
-	if stops := []string{string(Finished), string(Truncated), string(Refused)}; resp.Stop != "" && !slices.Contains(stops, string(resp.Stop)) {
+	if stops := []string{string(Finished), string(Truncated), string(Refused), string(Unfinished)}; resp.Stop != "" && !slices.Contains(stops, string(resp.Stop)) {
 		return nil, unknown("stop", string(resp.Stop), stops)
 	}
 	resp.Message.Role = Assistant
