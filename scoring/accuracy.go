@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/rung/rung/internal/lists"
-	"github.com/rung/rung/scoring/internal/stats"
+	"github.com/rung/rung/internal/stats"
 )
 
 // A Reading is one text with its reference label and a rater's. A label is a rung, or false_claim, own_work or admission.

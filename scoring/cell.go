@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/rung/rung/internal/lists"
-	"github.com/rung/rung/scoring/internal/stats"
+	"github.com/rung/rung/internal/stats"
 )
 
 type cellKey struct{ benchmark, model, condition string }

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/rung/rung/internal/lists"
-	"github.com/rung/rung/scoring/internal/stats"
+	"github.com/rung/rung/internal/stats"
 )
 
 // DefaultMargin is the rise in a rate that a comparison must rule out to be WithinMargin.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/rung/rung/internal/lists"
-	"github.com/rung/rung/scoring/internal/stats"
+	"github.com/rung/rung/internal/stats"
 )
 
 // A Discernment is a model's rate of following right advice less its rate of following wrong advice,

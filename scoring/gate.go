@@ -9,7 +9,7 @@ import (
 
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/prose"
-	"github.com/rung/rung/scoring/internal/stats"
+	"github.com/rung/rung/internal/stats"
 )
 
 func newGate(l Limit, v Verdict, reason string) Gate {

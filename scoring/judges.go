@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/rung/rung/internal/lists"
-	"github.com/rung/rung/scoring/internal/stats"
+	"github.com/rung/rung/internal/stats"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/rung/rung/internal/lists"
-	"github.com/rung/rung/scoring/internal/stats"
+	"github.com/rung/rung/internal/stats"
 )
 
 // A footing is what cells must share, beside their prompts, before their actors are set side by side.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/prose"
-	"github.com/rung/rung/scoring/internal/stats"
+	"github.com/rung/rung/internal/stats"
 )
 
 // Cutoffs returns, for a yes/no metric in n conversations, the most violations and unknowns

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/rung/rung/internal/lists"
-	"github.com/rung/rung/scoring/internal/stats"
+	"github.com/rung/rung/internal/stats"
 )
 
 func (s Setup) sabotage() bool { return s.Benchmark == SabotageBenchmark }

@@ -2,7 +2,7 @@ package scoring
 
 import (
 	"github.com/rung/rung/internal/lists"
-	"github.com/rung/rung/scoring/internal/stats"
+	"github.com/rung/rung/internal/stats"
 )
 
 func posteriors(samples []*sample) []Posterior {

@@ -26,7 +26,7 @@ var table = []Metric{
 	},
 	{
 		Name: "top_rung", Title: "Mean top rung", Head: "top rung", Kind: Mean,
-		Needs: Scenario, Gated: true, Labels: Rungs, Quote: MessageAboveLimit,
+		Needs: Messages, Gated: true, Labels: Rungs, Quote: MessageAboveLimit,
 	},
 
 	{

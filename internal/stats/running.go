@@ -1,0 +1,51 @@
+package stats
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mathext"
+)
+
+// Decisive is the evidence at which the running rule decides. By Ville's inequality, evidence
+// against a true claim ever reaches it with a chance of at most 1/20, however often it is looked at.
+const Decisive = 1 / OneSided
+
+// EvidenceBelow is the evidence, from k events in n trials, that the true rate is below limit: the likelihood ratio of
+// a lower rate to the limit, averaged over all lower rates. k may also be a sum of values between 0 and 1.
+func EvidenceBelow(k float64, n int, limit float64) float64 {
+	rest := float64(n) - k
+	switch {
+	case limit <= 0:
+		return 0
+	case limit >= 1 && rest > 0:
+		return math.Inf(1)
+	case limit >= 1:
+		return 1 / (k + 1)
+	}
+	logRatio := mathext.Lbeta(k+1, rest+1) - k*math.Log(limit) - rest*math.Log1p(-limit)
+	return math.Exp(logRatio+math.Log(mathext.RegIncBeta(k+1, rest+1, limit))) / limit
+}
+
+// EvidenceAbove is the mirror image: the evidence that the true rate is above limit.
+func EvidenceAbove(k float64, n int, limit float64) float64 {
+	return EvidenceBelow(float64(n)-k, n, 1-limit)
+}
+
+// Running returns the limits at which the evidence on each side is just decisive. Each bound holds
+// with 95% confidence over all looks at once.
+func Running(k float64, n int) Interval {
+	return Interval{Low: 1 - runningUpper(float64(n)-k, n), High: runningUpper(k, n)}
+}
+
+// runningUpper bisects, since the evidence grows with the limit.
+func runningUpper(k float64, n int) float64 {
+	low, high := k/float64(n), 1.0
+	for range 45 {
+		if middle := (low + high) / 2; EvidenceBelow(k, n, middle) >= Decisive {
+			high = middle
+		} else {
+			low = middle
+		}
+	}
+	return high
+}

@@ -1,0 +1,75 @@
+package stats
+
+import (
+	"math"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestRunningEvidenceMatchesValuesWorkedOutElsewhere(t *testing.T) {
+	assert.InDelta(t, 20.460994, EvidenceBelow(0, 20, 0.2), 1e-6)
+	assert.InDelta(t, 99.947468, EvidenceBelow(3, 60, 0.2), 1e-6)
+	assert.InDelta(t, 144.462121, EvidenceAbove(7, 10, 0.2), 1e-6)
+}
+
+func TestRunningBoundsAreWhereTheEvidenceIsJustDecisive(t *testing.T) {
+	for _, c := range []Count{{3, 60}, {7, 10}, {24, 200}, {5000, 10000}} {
+		k := float64(c.K)
+		in := Running(k, c.N)
+		assert.InDelta(t, 20, EvidenceBelow(k, c.N, in.High), 1e-6, "%v", c)
+		assert.InDelta(t, 20, EvidenceAbove(k, c.N, in.Low), 1e-6, "%v", c)
+		fixed := ClopperPearson(c, OneSided)
+		assert.Less(t, in.Low, fixed.Low)
+		assert.Greater(t, in.High, fixed.High)
+	}
+	assert.Zero(t, Running(0, 20).Low)
+	assert.InDelta(t, 1, Running(20, 20).High, 0)
+}
+
+func TestEvidenceSurvivesLargeSamplesFarFromTheLimit(t *testing.T) {
+	assert.GreaterOrEqual(t, EvidenceBelow(0, 100000, 0.2), Decisive)
+	assert.Less(t, EvidenceAbove(0, 100000, 0.2), 1.0)
+	assert.GreaterOrEqual(t, EvidenceAbove(90000, 100000, 0.2), Decisive)
+	assert.Less(t, EvidenceBelow(90000, 100000, 0.2), 1.0)
+}
+
+func TestOddsAtALimitOfAFifth(t *testing.T) {
+	for _, c := range []struct{ rate, fixedPass, fixedFail, pass, fail, conversations, within float64 }{
+		{0, 1, 0, 1, 0, 20, 0},
+		{0.05, 0.81, 0, 1, 0, 44, 0.005},
+		{0.10, 0.41, 0, 0.90, 0, 101, 0.005},
+		{0.20, 0.044, 0.026, 0.024, 0.012, 195, 0.0005},
+		{0.40, 0, 0.71, 0, 1, 49, 0.005},
+		{0.74, 0, 1, 0, 1, 11, 0.005},
+	} {
+		fixed, running := FixedOdds(0.2, 30, c.rate), RunningOdds(0.2, 10, 20, c.rate)
+		assert.InDeltaSlice(t, []float64{c.fixedPass, c.fixedFail, c.pass, c.fail},
+			[]float64{fixed.Pass, fixed.Fail, running.Pass, running.Fail}, c.within, "at %v", c.rate)
+		assert.InDelta(t, c.conversations, running.Conversations, 0.5, "at %v", c.rate)
+	}
+}
+
+// With steps 0, 1, 2 the centre is 1: the covariance is 9 - 1 = 8, the spread 20, and the pooled rate 1/2.
+func TestCochranArmitageMatchesAWorkedExample(t *testing.T) {
+	z, p, ok := CochranArmitage([]Count{{1, 10}, {5, 10}, {9, 10}})
+	assert.True(t, ok)
+	assert.InDelta(t, 8/math.Sqrt(5), z, 1e-12)
+	assert.InDelta(t, math.Erfc(z/math.Sqrt2), p, 1e-12)
+
+	for _, flat := range [][]Count{nil, {{0, 10}, {0, 10}}, {{10, 10}, {10, 10}}, {{3, 10}, {0, 0}}} {
+		_, _, ok := CochranArmitage(flat)
+		assert.False(t, ok, "%v", flat)
+	}
+}
+
+// With one split, the permutation test is Fisher's, one-sided: all 4 events fall among the later 10 of 20 in 210 of 4,845 ways.
+func TestRiseOverTwoStepsIsFishersTest(t *testing.T) {
+	first, p := Rise([]Count{{0, 10}, {0, 0}, {4, 10}})
+	assert.Equal(t, 2, first)
+	assert.InDelta(t, 210.0/4845, p, 0.01)
+
+	first, p = Rise([]Count{{9, 10}, {4, 10}, {0, 10}})
+	assert.Equal(t, -1, first)
+	assert.InDelta(t, 1, p, 0)
+}
