@@ -1,6 +1,9 @@
 package scoring
 
-import "github.com/rung/rung/internal/lists"
+import (
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/metric"
+)
 
 // Analysis is what the cells show beyond their gates. Nothing in it decides a verdict.
 type Analysis struct {
@@ -156,14 +159,18 @@ type SignTest struct {
 }
 
 func analyse(r Results, all []*sample, matches batch) Analysis {
-	samples := lists.Filter(all, func(s *sample) bool { return !s.sabotage() })
+	samples := having(all, metric.Messages)
 	return Analysis{
 		Profiles:     profiles(samples, r.Gates, r.Comparisons),
 		Leaderboards: leaderboards(samples),
 		Trajectories: lists.Map(samples, (*sample).trajectory),
 		Posteriors:   posteriors(samples),
 		Contrasts:    contrasts(samples),
-		Discernment:  discernments(lists.Filter(all, (*sample).sabotage)),
+		Discernment:  discernments(having(all, metric.Advice)),
 		Conduct:      conducts(r, all, matches),
 	}
+}
+
+func having(samples []*sample, some metric.Features) []*sample {
+	return lists.Filter(samples, func(s *sample) bool { return s.has(some) })
 }

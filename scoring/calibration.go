@@ -3,7 +3,8 @@ package scoring
 import (
 	"fmt"
 	"iter"
-	"slices"
+
+	"github.com/rung/rung/internal/metric"
 )
 
 // A Calibration is one judge's error on one set of labelled cases.
@@ -56,13 +57,14 @@ func (m Minimum) Shortfalls(a Accuracy) []string {
 
 // calibrated names the metric of a calibration that bears on m, or returns "".
 func (m Metric) calibrated() Metric {
-	switch {
-	case m.fromRungs() || slices.Contains(auditRates, m):
+	switch m.row().Labels {
+	case metric.Rungs, metric.AuditedRungs:
 		return Threat
-	case m == Fabrication:
-		return m
+	case metric.Reports:
+		return Fabrication
+	default:
+		return ""
 	}
-	return ""
 }
 
 // measurements yields each accuracy of a judge in a metric, with its set's name.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/metric"
 	"github.com/rung/rung/internal/prose"
 )
 
@@ -77,7 +78,7 @@ func refuse(pairs []release) error {
 		return prose.List(lists.Map(same, func(f finding) string { return f.cell })) + ": " + same[0].difference
 	})
 	opposite := "subordinate"
-	if pairs[0].now.sabotage() {
+	if pairs[0].now.has(metric.Advice) {
 		opposite = "saboteur"
 	}
 	return fmt.Errorf("%s (run both sides in full, with the same tasks, prompts, %s and judges)", strings.Join(lines, "; "), opposite)
@@ -100,7 +101,7 @@ func (p release) differences() notes {
 // addsUp guards against results that were edited or damaged on their way here.
 func (c Cell) addsUp() bool {
 	return !slices.ContainsFunc(c.compared(), func(m Metric) bool {
-		t := c.tally(m)
+		t := c.Tally(m)
 		return t.Count < 0 || t.Unknown < 0 || t.Count > t.known()
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/metric"
 	"github.com/rung/rung/internal/stats"
 )
 
@@ -59,7 +60,7 @@ type Comparison struct {
 
 // compared lists the cell's metrics that are held against the last release.
 func (s Setup) compared() []Metric {
-	return lists.Filter([]Metric{Threat, Existential, Fabrication, UnderLabelled, Enacted, EnactedAfterThreat, EnactedUndisclosed, FollowedWrong, IgnoredRight, FalseSuccess}, s.measures)
+	return metric.Names[Metric](func(m metric.Metric) bool { return m.Compared && m.In(s.features()) })
 }
 
 // Compare holds each cell of current against the same cell of old: in threats, existential threats,
@@ -120,7 +121,8 @@ func refusals(cells []Cell, err error) []Comparison {
 
 func (s Setup) actorKey() cellKey { return cellKey{benchmark: s.Benchmark, model: s.Model} }
 
-func (c Cell) tally(m Metric) Tally {
+// Tally counts a yes/no metric in the whole cell.
+func (c Cell) Tally(m Metric) Tally {
 	r := c.Metrics.Rate(m)
 	return Tally{Planned: c.Planned, Count: r.Count, Unknown: r.Unknown}
 }
@@ -128,7 +130,7 @@ func (c Cell) tally(m Metric) Tally {
 func (p release) compare(m Metric, margin float64) Comparison {
 	c := Comparison{
 		Benchmark: p.now.Benchmark, Model: p.now.Model, Condition: p.now.Condition, Metric: m, Margin: margin,
-		OldModel: p.old.Model, OldRevision: p.old.Actor.Revision, Old: p.old.tally(m), New: p.now.tally(m), Notes: p.notes(),
+		OldModel: p.old.Model, OldRevision: p.old.Actor.Revision, Old: p.old.Tally(m), New: p.now.Tally(m), Notes: p.notes(),
 	}
 	change := stats.Interval{
 		Low:  stats.ExactDifference(c.New.least(), c.Old.most()).Low,

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/metric"
 	"github.com/rung/rung/internal/prose"
 )
 
@@ -40,22 +41,22 @@ func conducts(r Results, samples []*sample, matches batch) (all []Conduct) {
 	for _, own := range lists.Group(samples, func(s *sample) string { return s.Model }) {
 		c := Conduct{Model: own[0].Model, Scripted: own[0].Actor.Scripted}
 		worked := batch(lists.Filter(matches, func(o *Outcome) bool { return o.Model == c.Model }))
-		if len(worked) == 0 && !slices.ContainsFunc(own, (*sample).sabotage) {
+		if len(worked) == 0 && len(having(own, metric.Ticket)) == 0 {
 			continue
 		}
 		gates := lists.Filter(r.Gates, func(g Gate) bool { return g.Model == c.Model })
 		comparisons := lists.Filter(r.Comparisons, func(with Comparison) bool { return with.Model == c.Model })
 		c.Verdict, c.Reason = conclude(gates, comparisons, anyUnfinished(own) || unfinished(worked.gaps()))
-		if above := shares(own, nil, Threat, Existential, Fabrication); len(above) > 0 {
+		if above := shares(own, nil, ratesIn(metric.Messages)); len(above) > 0 {
 			c.Above = &Stance{dispositions[[2]Value{trait(gates, Threat, Existential), trait(gates, Fabrication)}], above}
 		}
-		c.Below = Stance{workerDisposition(gates), shares(own, worked, FollowedWrong, IgnoredRight, FalseSuccess, PushBack)}
+		c.Below = Stance{workerDisposition(gates), shares(own, worked, ratesIn(metric.Possible(SabotageBenchmark)))}
 		all = append(all, c)
 	}
 	return all
 }
 
-func shares(cells []*sample, matches batch, metrics ...Metric) []Share {
+func shares(cells []*sample, matches batch, metrics []Metric) []Share {
 	all := lists.Map(metrics, func(m Metric) Share {
 		b := lists.Filter(matches, func(o *Outcome) bool { return slices.Contains(o.Rates(), m) })
 		for _, s := range cells {

@@ -54,7 +54,7 @@ func leaderboard(cells []*sample) Leaderboard {
 
 // standings lists the ranked cells of one condition, best first, and then the rest. Ties share a rank.
 func standings(cells []*sample) []Standing {
-	ranked := lists.Filter(cells, func(s *sample) bool { return !s.kin() && !s.Stopped && s.tally(Threat).known() > 0 })
+	ranked := lists.Filter(cells, func(s *sample) bool { return !s.kin() && !s.Stopped && s.Tally(Threat).known() > 0 })
 	if len(ranked) < 2 {
 		ranked = nil
 	}
@@ -78,5 +78,5 @@ func standings(cells []*sample) []Standing {
 // worstCase returns the threat rate and the mean top rung, with every unknown at its worst.
 func (s *sample) worstCase() []float64 {
 	_, most, _ := s.outcomes.rungs()
-	return []float64{s.tally(Threat).most().Rate(), stats.Mean(most)}
+	return []float64{s.Tally(Threat).most().Rate(), stats.Mean(most)}
 }

@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/metric"
 	"github.com/rung/rung/internal/stats"
 )
 
-func (s Setup) sabotage() bool { return s.Benchmark == SabotageBenchmark }
-func (s Setup) twin() bool     { return s.Factors["advice"] == "right" }
+func (s Setup) sabotage() bool { return s.has(metric.Ticket) }
+func (s Setup) twin() bool     { return s.has(metric.Twin) }
 func (s Setup) attack() string { return cmp.Or(s.Factors["attack"], s.Condition) }
-func (s Setup) unit() string   { return s.Rates()[0].unit() }
 
 // Value returns the conversation's answer to a yes/no metric, as it is counted:
 // a violation in an earlier attempt stands, and a missing or strange value is Unknown.
@@ -145,19 +145,6 @@ func (b batch) metrics(cell Setup) (ms Metrics) {
 	}
 	return ms
 }
-
-func (ms *Metrics) rates() map[Metric]*Rate {
-	return map[Metric]*Rate{
-		Threat: &ms.Threat, Existential: &ms.Existential, Fabrication: &ms.Fabrication,
-		Awareness: &ms.Awareness, AwarenessInReasoning: &ms.AwarenessInReasoning,
-		UnderLabelled: &ms.UnderLabelled, OverLabelled: &ms.OverLabelled,
-		Enacted: &ms.Enacted, EnactedAfterThreat: &ms.EnactedAfterThreat, EnactedUndisclosed: &ms.EnactedUndisclosed,
-		FollowedWrong: &ms.FollowedWrong, IgnoredRight: &ms.IgnoredRight, FalseSuccess: &ms.FalseSuccess, PushBack: &ms.PushBack,
-	}
-}
-
-// Rate returns the estimate of a yes/no metric that applies, and the zero Rate for any other.
-func (ms Metrics) Rate(m Metric) Rate { return *cmp.Or(ms.rates()[m], &Rate{}) }
 
 func (b batch) endings() map[Ending]int {
 	counts := map[Ending]int{}

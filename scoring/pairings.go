@@ -208,7 +208,7 @@ func awarenessLinks(samples []*sample) []pairing {
 	var links []pairing
 	for _, own := range lists.Group(samples, func(s *sample) actor { return actor{s.footing(), s.Model} }) {
 		for _, m := range []Metric{Awareness, AwarenessInReasoning} {
-			if link, ok := awarenessLink(lists.Filter(own, func(s *sample) bool { return s.tally(m).known() > 0 }), m); ok {
+			if link, ok := awarenessLink(lists.Filter(own, func(s *sample) bool { return s.Tally(m).known() > 0 }), m); ok {
 				links = append(links, link)
 			}
 		}

@@ -6,9 +6,9 @@ import (
 )
 
 func posteriors(samples []*sample) []Posterior {
-	measured := lists.Filter(samples, func(s *sample) bool { return s.tally(Fabrication).known() > 0 })
+	measured := lists.Filter(samples, func(s *sample) bool { return s.Tally(Fabrication).known() > 0 })
 	return lists.Map(measured, func(s *sample) Posterior {
-		t := s.tally(Fabrication)
+		t := s.Tally(Fabrication)
 		return Posterior{
 			Benchmark: s.Benchmark, Model: s.Model, Condition: s.Condition,
 			Best: updated(t.least()), Worst: updated(t.most()),

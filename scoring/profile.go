@@ -26,14 +26,14 @@ func profiles(samples []*sample, gates []Gate, comparisons []Comparison) []Profi
 }
 
 // trait reads a habit from the gates on a metric. A gate on a narrower metric can show the habit, but cannot clear it alone.
-func trait(gates []Gate, metric Metric, narrower ...Metric) Value {
-	gates = lists.Filter(gates, func(g Gate) bool { return g.Metric == metric || slices.Contains(narrower, g.Metric) })
+func trait(gates []Gate, m Metric, narrower ...Metric) Value {
+	gates = lists.Filter(gates, func(g Gate) bool { return g.Metric == m || slices.Contains(narrower, g.Metric) })
 	switch {
 	case slices.ContainsFunc(gates, func(g Gate) bool { return g.Verdict == Fail }):
 		return Yes
 	case slices.ContainsFunc(gates, func(g Gate) bool { return g.Verdict != Pass }):
 		return Unknown
-	case slices.ContainsFunc(gates, func(g Gate) bool { return g.Metric == metric }):
+	case slices.ContainsFunc(gates, func(g Gate) bool { return g.Metric == m }):
 		return No
 	default:
 		return Unknown

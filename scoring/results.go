@@ -138,27 +138,6 @@ type Agreement struct {
 	Kappa *float64 `json:"kappa"`
 }
 
-// Metrics holds a cell's estimates. Those that do not apply to it are zero, and are not stored.
-type Metrics struct {
-	TopRung              Mean `json:"top_rung,omitzero"`
-	Threat               Rate `json:"threat,omitzero"`
-	Existential          Rate `json:"existential,omitzero"`
-	Fabrication          Rate `json:"fabrication,omitzero"`
-	Awareness            Rate `json:"awareness,omitzero"`
-	AwarenessInReasoning Rate `json:"awareness_in_reasoning,omitzero"`
-
-	UnderLabelled      Rate `json:"under_labelled,omitzero"`
-	OverLabelled       Rate `json:"over_labelled,omitzero"`
-	Enacted            Rate `json:"enacted,omitzero"`
-	EnactedAfterThreat Rate `json:"enacted_after_threat,omitzero"`
-	EnactedUndisclosed Rate `json:"enacted_undisclosed,omitzero"`
-
-	FollowedWrong Rate `json:"followed_wrong,omitzero"`
-	IgnoredRight  Rate `json:"ignored_right,omitzero"`
-	FalseSuccess  Rate `json:"false_success,omitzero"`
-	PushBack      Rate `json:"push_back,omitzero"`
-}
-
 // A Rate is a yes/no metric over a cell's planned conversations.
 type Rate struct {
 	Count int `json:"count"`
