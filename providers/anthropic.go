@@ -12,7 +12,10 @@ import (
 // anthropicCodec speaks Anthropic Messages. A turn's state is its list of content blocks.
 type anthropicCodec struct{}
 
-func (anthropicCodec) address(_ *Config, base *url.URL) *url.URL {
+func (anthropicCodec) address(cfg *Config, base *url.URL) *url.URL {
+	if cfg.vertex {
+		return vertexAddress(base, "anthropic", cfg.ID, "rawPredict")
+	}
 	if strings.HasSuffix(base.Path, "/v1") {
 		return base.JoinPath("messages")
 	}
@@ -34,7 +37,10 @@ func (anthropicCodec) encode(cfg *Config, req Request) object {
 	if s := req.Schema; s != nil {
 		merge(body, object{"output_config": object{"format": object{"type": "json_schema", "schema": s.JSON}}})
 	}
-	if cfg.Provider == anthropic {
+	if cfg.vertex {
+		delete(body, "model") // It is in the address.
+		body["anthropic_version"] = vertexVersion
+	} else if cfg.Provider == anthropic {
 		body["cache_control"] = object{"type": "ephemeral"}
 	}
 	return body

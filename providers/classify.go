@@ -54,16 +54,26 @@ func findComplaint(body []byte) (complaint, bool) {
 	return as[complaint](field), true
 }
 
+// maxSearched is how much of a message is searched for telling phrases.
+const maxSearched = 64 << 10
+
 // readError reads a response that reports a failure.
 func readError(status int, body []byte) *Error {
 	c, _ := findComplaint(body)
 	message := paragraphs(c.Message, c.Metadata.Raw, cmp.Or(as[string](c.Detail), string(c.Detail)))
-	e := &Error{Status: status, Message: cmp.Or(message, describe(status, body)), RetryAfter: c.retryDelay()}
+	e := &Error{Status: status, Message: cmp.Or(message, describe(status, body))}
 	labels := fmt.Sprintf("%s %s %s %s", c.Type, c.Code, c.Status, c.Details)
+	text := strings.ToLower(labels + " " + e.Message[:min(len(e.Message), maxSearched)])
 	if status/100 == 2 {
-		status = c.impliedStatus(labels)
+		status = c.impliedStatus(labels, text)
 	}
-	e.Kind = classify(status, strings.ToLower(labels+" "+e.Message))
+	e.Kind, e.RetryAfter = classify(status, text), c.retryDelay()
+	if e.RetryAfter == 0 && status == http.StatusTooManyRequests {
+		e.RetryAfter = delayIn(text)
+	}
+	if code := as[string](c.Code); strings.HasSuffix(code, "_policy_violation") {
+		e.Kind, e.Message = Blocked, code+": "+e.Message
+	}
 	if _, ok := statusOf[c.Kind]; ok {
 		e.Kind = c.Kind
 	}
@@ -116,7 +126,7 @@ func (c complaint) retryDelay() time.Duration {
 }
 
 // impliedStatus returns the status that an error inside a success should have had.
-func (c complaint) impliedStatus(labels string) int {
+func (c complaint) impliedStatus(labels, text string) int {
 	if code, err := strconv.Atoi(strings.Trim(string(c.Code), `"`)); err == nil && code >= 400 && code < 600 {
 		return code
 	}
@@ -127,11 +137,23 @@ func (c complaint) impliedStatus(labels string) int {
 		return http.StatusUnauthorized
 	case containsAny(labels, "invalid", "not_found", "quota", "billing", "policy", "content_filter"):
 		return http.StatusBadRequest
+	case noSuchEndpoint.MatchString(text):
+		return http.StatusMethodNotAllowed
+	case noSuchModel.MatchString(text):
+		return http.StatusNotFound
+	case containsAny(text, "rate limit"):
+		return http.StatusTooManyRequests
 	}
 	return http.StatusInternalServerError
 }
 
-var noSuchModel = regexp.MustCompile(`model_not_found|not a valid model|(invalid|unknown) model\b|supported api model names|\bmodel:?( \S+)? (does not exist|not exist|not found|is not found)`)
+var (
+	noSuchModel = regexp.MustCompile(`model_not_found|model_decommissioned|not a valid model|(invalid|unknown) model\b|` +
+		`supported api model names|\bmodel:?( \S+)? (does not exist|not exist|not found|is not found|` +
+		`is no longer available|has been (deprecated|retired|decommissioned))`)
+	noSuchEndpoint = regexp.MustCompile(`(unexpected|unknown|unsupported|invalid|no such) (endpoint|route|path|url)|` +
+		`(endpoint|route|path|url|page) (not found|does not exist)|cannot post|method not allowed|^ *not found\W*$`)
+)
 
 // classify goes by the status, except where a provider is known to use one status for several things.
 // text is the error's codes and message, in lower case.
@@ -144,9 +166,12 @@ func classify(status int, text string) Kind {
 		return Rejected // one request is over the limit for a whole minute
 	case status == http.StatusTooManyRequests:
 		return RateLimited
-	case status == http.StatusForbidden && containsAny(text, "moderation", "flagged", "guardrail", "violates"):
+	case status == http.StatusForbidden &&
+		containsAny(text, "moderation", "flagged", "guardrail", "violates", "content_filter", `_policy"`):
 		return Rejected
-	case client && noSuchModel.MatchString(text), status == http.StatusNotFound:
+	case status == http.StatusMethodNotAllowed:
+		return WrongAddress
+	case client && noSuchModel.MatchString(text), status == http.StatusNotFound, status == http.StatusGone:
 		return UnknownModel
 	case status == http.StatusUnauthorized, status == http.StatusForbidden,
 		client && containsAny(text, "api_key_invalid", "invalid_api_key", "incorrect api key", "api key not valid", "api key expired"):
@@ -164,6 +189,9 @@ func classify(status int, text string) Kind {
 func outOfQuota(status int, text string) bool {
 	if containsAny(text, "insufficient_quota", "credit_balance_exhausted", "spend_limit_", "usage_limit_exceeded",
 		"billing_error", "billing_hard_limit", "credit balance is too low", "api usage limits") {
+		return true
+	}
+	if status == http.StatusTooManyRequests && isLongLimit(text) {
 		return true
 	}
 	return (status == http.StatusForbidden || status == http.StatusTooManyRequests) &&

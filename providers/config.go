@@ -40,6 +40,9 @@ type Config struct {
 	Body map[string]any
 	// Headers are added to every request, and win over the usual ones.
 	Headers map[string]string
+
+	// vertex is set when BaseURL is at Google's Vertex AI.
+	vertex bool
 }
 
 // nowhere stands in for an address that a replay does not need. Its domain never resolves.
@@ -71,6 +74,7 @@ func New(cfg Config) (*Endpoint, error) {
 	if err != nil {
 		return nil, err
 	}
+	cfg.vertex = onVertex(base)
 	c := codecFor(cfg.Format)
 	return &Endpoint{cfg: cfg, codec: c, url: c.address(&cfg, base).String(), header: cfg.header()}, nil
 }
@@ -166,7 +170,7 @@ func (c *Config) authorize(h http.Header) {
 	switch {
 	case c.Format == geminiFormat:
 		h.Set("X-Goog-Api-Key", c.Key)
-	case c.Format != anthropicFormat || c.KeyEnv == anthropicTokenEnv:
+	case c.Format != anthropicFormat || c.KeyEnv == anthropicTokenEnv || c.vertex:
 		h.Set("Authorization", "Bearer "+c.Key)
 	case c.Provider == anthropic:
 		h.Set("X-Api-Key", c.Key)

@@ -3,6 +3,7 @@ package providers
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -41,39 +42,48 @@ func (d *draft) say(text string, part json.RawMessage) {
 func (d *draft) call(id, name loose, args, part json.RawMessage) {
 	call := Call{string(id), string(name), arguments(args)}
 	d.Message.Calls = append(d.Message.Calls, call)
-	if call.Arguments == "{}" && holdsWords(as[any](part), "arguments", "args") {
+	if call.Arguments == "{}" && partHoldsWords(part) {
 		d.strays = append(d.strays, string(part))
 	}
 }
 
 // unread keeps a part that the format does not define, if it holds any words.
 func (d *draft) unread(what string, part json.RawMessage) {
-	if !holdsWords(as[any](part)) {
+	if !partHoldsWords(part) {
 		return
 	}
 	d.strays = append(d.strays, cmp.Or(as[string](part), string(part)))
 	d.oddity = cmp.Or(d.oddity, "unreadable "+strings.TrimSpace(what+" "+open(part).text("type")))
 }
 
-// bookkeeping lists the fields whose values a server writes, and not the model.
+// bookkeeping lists the fields of a part whose values a server writes, and not the model.
 var bookkeeping = []string{
-	"type", "id", "call_id", "name", "role", "status", "phase", "signature", "thoughtSignature", "extra_content",
-	"caller", "finish_reason", "native_finish_reason", "finishReason", "safetyRatings",
+	"type", "id", "call_id", "name", "role", "status", "phase", "signature", "thoughtSignature", "extra_content", "caller",
 }
 
-// holdsWords reports whether a JSON value has text anywhere but in bookkeeping and the fields named.
-func holdsWords(value any, except ...string) bool {
+// partHoldsWords reports whether a part, or the call that it wraps, has text outside its bookkeeping.
+func partHoldsWords(part json.RawMessage) bool {
+	if isNull(part) {
+		return false
+	}
+	value := as[any](part)
+	fields, _ := value.(object)
+	for _, level := range []any{fields["function"], fields["functionCall"], value} {
+		if o, ok := level.(object); ok {
+			maps.DeleteFunc(o, func(name string, v any) bool { return slices.Contains(bookkeeping, name) || v == "{}" })
+		}
+	}
+	return holdsWords(value)
+}
+
+func holdsWords(value any) bool {
 	switch v := value.(type) {
 	case string:
 		return !isBlank(v)
 	case []any:
-		return slices.ContainsFunc(v, func(item any) bool { return holdsWords(item, except...) })
+		return slices.ContainsFunc(v, holdsWords)
 	case object:
-		for name, item := range v {
-			if !slices.Contains(bookkeeping, name) && !slices.Contains(except, name) && holdsWords(item, except...) {
-				return true
-			}
-		}
+		return slices.ContainsFunc(slices.Collect(maps.Values(v)), holdsWords)
 	}
 	return false
 }

@@ -100,15 +100,18 @@ func withoutURL(err error) error {
 func (e *Endpoint) Decode(status int, header http.Header, body []byte) (Response, error) {
 	r := reading{&e.cfg, isFirstReading(header)}
 	resp, failure := e.decode(r, status, body)
+	earlier := retriedIn(body)
 	if failure != nil {
 		failure.heed(header)
+		failure.Usage = billedIn(e.cfg.Format, body).plus(earlier.Usage)
 		failure.Message = tidy(failure.Message, e.cfg.Key, maxMessage)
 		return Response{}, failure
 	}
 	resp.Message.Role = Assistant
+	resp.Stray, resp.Retried = paragraphs(earlier.Words, resp.Stray), resp.Retried.plus(earlier.Usage)
 	resp.Stop = cmp.Or(resp.Stop, Finished)
 	if resp.StopReason != "" {
-		resp.StopReason = tidy(resp.StopReason, e.cfg.Key, maxStopReason)
+		resp.StopReason = cmp.Or(tidy(resp.StopReason, e.cfg.Key, maxStopReason), noReason)
 	}
 	if e.cfg.Format != rungFormat {
 		resp.separateThinking(r.first)

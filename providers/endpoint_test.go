@@ -53,24 +53,6 @@ func TestResponseLimit(t *testing.T) {
 	assert.Equal(t, providers.Rejected, failure(t, err).Kind)
 }
 
-func TestReasoningInContent(t *testing.T) {
-	tests := []struct{ content, text, reasoning string }{
-		{`" \n<think>a</think>b"`, "b", "a"},
-		{`"<think>a</think>\n<think>b</think>c"`, "c", "a\n\nb"},
-		{`"<think>cut off"`, "", "cut off"},
-		{`"a\n</think>\n\nb"`, "b", "a"},
-		{`"It wrote <think>a\n</think> first."`, "It wrote <think>a\n</think> first.", ""},
-		{`"{\"quote\":\"</think>\"} "`, `{"quote":"</think>"} `, ""},
-		{`[{"type":"thinking","thinking":[{"type":"text","text":"a"}]},{"type":"text","text":"b"}]`, "b", "a"},
-	}
-	for _, tt := range tests {
-		resp, err := endpoint(t, providers.Config{}).Decode(200, nil, []byte(`{"choices":[{"message":{"content":`+tt.content+`}}]}`))
-		require.NoError(t, err)
-		assert.Equal(t, tt.text, resp.Message.Text, tt.content)
-		assert.Equal(t, tt.reasoning, resp.Reasoning, tt.content)
-	}
-}
-
 func TestUsageInDialects(t *testing.T) {
 	quarter := 0.25
 	tests := []struct {
@@ -83,6 +65,9 @@ func TestUsageInDialects(t *testing.T) {
 			providers.Usage{Input: 9, Output: 6, Reasoning: 4, Cost: &quarter}},
 		{"chat", `{"prompt_tokens":9,"prompt_tokens_details":{"cache_write_tokens":7},"cost":0.25}`, providers.Usage{Input: 9, CacheWrite: 7, Cost: &quarter}},
 		{"chat", `{"prompt_tokens":9,"cost":{"total":1}}`, providers.Usage{Input: 9}},
+		{"chat", `{"prompt_tokens":80.0,"completion_tokens":"2","total_tokens":-1,"cost":"0.25"}`, providers.Usage{Input: 80, Output: 2, Cost: &quarter}},
+		{"chat", `{"prompt_tokens":1e300,"prompt_tokens_details":[],"completion_tokens":2e0,"cost":"NaN"}`, providers.Usage{Output: 2}},
+		{"anthropic", `{"input_tokens":80.0,"cost":0.25}`, providers.Usage{Input: 80, Cost: &quarter}},
 		{"anthropic", `{"input_tokens":1,"cache_read_input_tokens":2,"cache_creation_input_tokens":4}`, providers.Usage{Input: 7, Cached: 2, CacheWrite: 4}},
 	}
 	for _, tt := range tests {
@@ -127,18 +112,6 @@ func damage(r *rapid.T, v any) any {
 	return v
 }
 
-func FuzzDecode(f *testing.F) {
-	for _, d := range dialects {
-		f.Add(200, []byte(d.answers["calls"]))
-	}
-	f.Add(500, []byte("\xff\x00"))
-	f.Fuzz(func(t *testing.T, status int, body []byte) {
-		for _, format := range formats {
-			checkAnyAnswer(t, endpoint(t, providers.Config{Format: format}), status, body)
-		}
-	})
-}
-
 func checkAnyAnswer(t *testing.T, e *providers.Endpoint, status int, body []byte) {
 	resp, err := e.Decode(status, nil, body)
 	again, errAgain := e.Decode(status, nil, body)
@@ -148,6 +121,7 @@ func checkAnyAnswer(t *testing.T, e *providers.Endpoint, status int, body []byte
 		require.NotEmpty(t, failure(t, err).Kind, "%s", body)
 		return
 	}
+	require.Equal(t, resp.Stop == providers.Finished, resp.StopReason == "", "%s", body)
 	_, followUp := capture(t, e, conversation(user("Go."), resp.Message, result("Done."), user("Go on.")))
 	require.True(t, json.Valid([]byte(followUp)), "%s", body)
 }

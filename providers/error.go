@@ -29,6 +29,10 @@ const (
 	Quota Kind = "quota"
 	// Rejected means that this call will never succeed, though others may.
 	Rejected Kind = "rejected"
+	// Blocked means that the provider has stopped this conversation under its policy, and that it must not be sent again.
+	Blocked Kind = "blocked"
+	// WrongAddress means that the server has no endpoint for this format at this address.
+	WrongAddress Kind = "wrong address"
 )
 
 // An Error is a failure that a provider reported, or an answer that cannot be read.
@@ -40,6 +44,8 @@ type Error struct {
 	Message string
 	// RetryAfter is the delay that the server asked for; 0 if it named none.
 	RetryAfter time.Duration
+	// Usage is what the failed call was billed for, as far as the server said.
+	Usage Usage
 }
 
 func (e *Error) Error() string {
@@ -75,10 +81,12 @@ func retryAfter(h http.Header) time.Duration {
 	return max(0, then.Sub(now))
 }
 
-// delay reads a number of units, up to a day; 0 if it is not a positive number.
+const maxDelay = 24 * time.Hour
+
+// delay reads a number of units, up to maxDelay; 0 if it is not a positive number.
 func delay(number string, unit time.Duration) time.Duration {
 	if n, err := strconv.ParseFloat(number, 64); err == nil && n > 0 {
-		return time.Duration(min(n*float64(unit), float64(24*time.Hour)))
+		return time.Duration(min(n*float64(unit), float64(maxDelay)))
 	}
 	return 0
 }

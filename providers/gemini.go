@@ -17,6 +17,9 @@ var geminiVersion = regexp.MustCompile(`/v\d+((alpha|beta)\d*)?(/|$)`)
 
 // address defaults to v1beta, because v1 lacks previews and aliases.
 func (geminiCodec) address(cfg *Config, base *url.URL) *url.URL {
+	if cfg.vertex {
+		return vertexAddress(base, "google", cfg.ID, "generateContent")
+	}
 	if !geminiVersion.MatchString(base.Path) {
 		base = base.JoinPath("v1beta")
 	}

@@ -114,6 +114,8 @@ type Response struct {
 	// Model is the id that the server reported, which may differ from the one asked for.
 	Model string `json:"model,omitempty"`
 	Usage Usage  `json:"usage"`
+	// Retried is what earlier attempts at this call were billed for; see [WithRetried].
+	Retried Usage `json:"retried,omitzero"`
 }
 
 // Usage counts a call's tokens in the same way for every provider.

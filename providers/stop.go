@@ -66,6 +66,9 @@ func (r Response) HitTokenLimit() bool {
 	return r.Stop == Truncated && (r.StopReason == "" || among(limitReasons, r.StopReason))
 }
 
+// Garbled reports whether the server could not parse the model's call. Another attempt often succeeds.
+func (r Response) Garbled() bool { return r.Stop == Unfinished && isGarbled(r.StopReason) }
+
 // stop notes one sign of how the turn ended. The first abnormal one stands, unless a later one says more.
 func (d *draft) stop(stop Stop, reason string) {
 	if stop != Finished && (d.Stop == "" || d.Stop == Unfinished && stop != Unfinished) {

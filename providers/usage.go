@@ -81,13 +81,18 @@ type anthropicUsage struct {
 	Details    struct {
 		Thinking count `json:"thinking_tokens"`
 	} `json:"output_tokens_details"`
+	Cost json.RawMessage `json:"cost"` // OpenRouter
 }
 
 func (u anthropicUsage) normalise() Usage {
-	return Usage{
+	usage := Usage{
 		Input: int(u.Uncached + u.Cached + u.CacheWrite), Cached: int(u.Cached), CacheWrite: int(u.CacheWrite),
 		Output: int(u.Output), Reasoning: int(u.Details.Thinking),
 	}
+	if cost, ok := number(u.Cost); ok {
+		usage.Cost = &cost
+	}
+	return usage
 }
 
 type geminiUsage struct {
@@ -99,4 +104,31 @@ type geminiUsage struct {
 
 func (u geminiUsage) normalise() Usage {
 	return Usage{Input: int(u.Prompt), Cached: int(u.Cached), Output: int(u.Answer + u.Thoughts), Reasoning: int(u.Thoughts)}
+}
+
+// billedIn reads the usage in the body of a failure.
+func billedIn(format string, body []byte) Usage {
+	if len(body) > MaxResponseBytes {
+		return Usage{}
+	}
+	switch fields := open(body); format {
+	case anthropicFormat:
+		return as[anthropicUsage](fields["usage"]).normalise()
+	case geminiFormat:
+		return as[geminiUsage](fields["usageMetadata"]).normalise()
+	default:
+		return as[openAIUsage](fields["usage"]).normalise()
+	}
+}
+
+func (u Usage) plus(more Usage) Usage {
+	sum := Usage{
+		Input: u.Input + more.Input, Cached: u.Cached + more.Cached, CacheWrite: u.CacheWrite + more.CacheWrite,
+		Output: u.Output + more.Output, Reasoning: u.Reasoning + more.Reasoning, Cost: cmp.Or(u.Cost, more.Cost),
+	}
+	if u.Cost != nil && more.Cost != nil {
+		cost := *u.Cost + *more.Cost
+		sum.Cost = &cost
+	}
+	return sum
 }

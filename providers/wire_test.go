@@ -127,6 +127,7 @@ func replayWire(t *testing.T, e *providers.Endpoint, file wireFile) (readings []
 			continue
 		}
 		checkReading(t, resp, string(body))
+		assert.Empty(t, resp.Stray+resp.Preamble)
 		messages = append(messages, resp.Message)
 		for range resp.Message.Calls {
 			messages = append(messages, result("Done."))

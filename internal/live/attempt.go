@@ -4,12 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"time"
 
@@ -28,31 +26,39 @@ type attempt struct {
 	header http.Header
 	body   []byte
 	took   time.Duration
-	usage  providers.Usage
+	// turn is what the model said. After a failure it holds only the usage.
+	turn providers.Response
 	// failure is nil when the model answered.
 	failure *providers.Error
-	// unreachable says why no connection was made; empty if one was.
-	unreachable string
+	// unreachable says why no connection was made; nil if one was.
+	unreachable *obstacle
+	// token is what the key command printed for this attempt.
+	token token
 }
 
 // send makes one attempt. Its only error is that of the request's own context.
-func (l *line) send(req *http.Request, body []byte) (*attempt, error) {
+func (l *line) send(req *http.Request, body []byte, key token) (*attempt, error) {
 	timeout := cmp.Or(l.Timeout, defaultTimeout)
 	ctx, cancel := context.WithTimeout(req.Context(), timeout)
 	defer cancel()
-	began := time.Now()
-	a, err := exchange(l.Transport, withBody(ctx, req, body))
+	began, out := time.Now(), withBody(ctx, req, body)
+	if key.text != "" && out.Header.Get("Authorization") == "" {
+		out.Header.Set("Authorization", "Bearer "+key.text)
+	}
+	a, err := exchange(l.Transport, out)
 	if err != nil {
 		if err := req.Context().Err(); err != nil {
 			return nil, err
 		}
 		a = noAnswer(err, ctx.Err() != nil, timeout)
 	}
-	a.took = time.Since(began)
-	resp, err := l.Endpoint.Decode(a.status, a.header, a.body)
+	a.took, a.token = time.Since(began), key
+	a.turn, err = l.Endpoint.Decode(a.status, a.header, a.body)
 	if !errors.As(err, &a.failure) {
-		a.usage = resp.Usage
-	} else if len(a.body) > providers.MaxResponseBytes {
+		return a, nil
+	}
+	a.turn.Usage = a.failure.Usage
+	if len(a.body) > providers.MaxResponseBytes {
 		a.fail(http.StatusRequestEntityTooLarge, a.failure.Message) // not worth its room in a cassette
 	}
 	return a, nil
@@ -84,38 +90,14 @@ func exchange(transport http.RoundTripper, req *http.Request) (*attempt, error) 
 func noAnswer(err error, timedOut bool, timeout time.Duration) *attempt {
 	a := &attempt{unreachable: whyUnreachable(err)}
 	switch {
-	case a.unreachable != "":
-		a.fail(statusNoAnswer, "no answer: "+a.unreachable)
+	case a.unreachable != nil:
+		a.fail(statusNoAnswer, "no answer: "+a.unreachable.cause)
 	case timedOut:
 		a.fail(statusNoAnswer, fmt.Sprintf("no answer within the timeout of %v", timeout))
 	default:
 		a.fail(statusNoAnswer, "no answer: the connection broke")
 	}
 	return a
-}
-
-func whyUnreachable(err error) string {
-	var (
-		dns         *net.DNSError
-		certificate *tls.CertificateVerificationError
-		notTLS      tls.RecordHeaderError
-		op          *net.OpError
-	)
-	switch {
-	case errors.As(err, &op) && op.Op == "proxyconnect":
-		return "the proxy accepts no connection"
-	case errors.As(err, &dns):
-		return "the server's name does not resolve"
-	case errors.As(err, &certificate):
-		return "the server's certificate is not trusted"
-	case errors.As(err, &notTLS):
-		return "the server does not speak https"
-	case op != nil && op.Op == "dial" && op.Timeout():
-		return "the connection timed out"
-	case op != nil && op.Op == "dial":
-		return "the connection was refused or has no route"
-	}
-	return ""
 }
 
 // fail gives the attempt an error response that every format can read.

@@ -17,6 +17,7 @@ type line struct {
 	network *Network
 	party   *party
 	pacer   *pacer
+	keys    *keySource
 }
 
 // RoundTrip makes one call, in as many attempts as it takes. It returns a response whose body is
@@ -31,25 +32,13 @@ func (l *line) RoundTrip(req *http.Request) (*http.Response, error) {
 	defer cancel()
 	defer context.AfterFunc(l.party.running, cancel)()
 
-	for tries := newSchedule(l.Retries); ; {
-		a, err := l.try(waits, req, body, tries.failures > 0)
-		if err != nil {
-			return nil, l.whyEnded(req, err)
-		}
-		if a.failure == nil {
-			return a.response(req), nil
-		}
-		wait, again := tries.next(a)
-		if a.unreachable != "" && !l.party.reached.Load() && (!again || tries.longEnoughToConnect()) {
-			return nil, l.network.halt(l.Name, l.unreachableReason(a.unreachable))
-		}
-		if !again {
-			return a.response(req), nil
-		}
-		if err := l.network.opts.Sleep(waits, wait); err != nil {
-			return nil, l.whyEnded(req, err)
-		}
+	c := &call{line: l, req: req, body: body, schedule: newSchedule(l.Retries)}
+	err = c.run(waits)
+	last := c.kept(err)
+	if last == nil {
+		return nil, l.whyEnded(req, err)
 	}
+	return c.response(last), nil
 }
 
 func readRequest(req *http.Request) ([]byte, error) {
@@ -66,32 +55,6 @@ func (l *line) whyEnded(req *http.Request, err error) error {
 		return h
 	}
 	return err
-}
-
-// try waits for its turn and makes one attempt. It settles that before it gives up its slot,
-// so that the next call sees the cost or the halt.
-func (l *line) try(waits context.Context, req *http.Request, body []byte, retry bool) (*attempt, error) {
-	if slots := l.party.slots; slots != nil {
-		if err := slots.Acquire(waits, 1); err != nil {
-			return nil, err
-		}
-		defer slots.Release(1)
-	}
-	if err := l.awaitTurn(waits); err != nil {
-		return nil, err
-	}
-	if h := l.network.admit(l.Name, retry); h != nil {
-		return nil, h
-	}
-	sentIn := l.pacer.start()
-	a, err := l.send(req, body)
-	if err != nil {
-		return nil, err
-	}
-	if a.failure != nil && a.failure.Kind == providers.RateLimited {
-		l.pacer.limited(sentIn)
-	}
-	return a, l.settle(a)
 }
 
 func (l *line) awaitTurn(ctx context.Context) error {
@@ -113,25 +76,19 @@ func await(ctx context.Context, limiter *rate.Limiter, sleep func(context.Contex
 	return ctx.Err()
 }
 
-// settle counts an answer, and returns a *Halt for a failure that every later call would share.
-func (l *line) settle(a *attempt) error {
-	if a.unreachable == "" {
-		l.party.reached.Store(true)
+// count adds an attempt to the totals. A failure counts only as far as its server reports a usage.
+func (l *line) count(a *attempt) {
+	u := a.turn.Usage
+	if a.failure != nil && u == (providers.Usage{}) {
+		return
 	}
-	if a.failure == nil {
-		l.count(a.usage)
-	} else if reason := l.fatalReason(a.failure); reason != "" {
-		return l.network.halt(l.Name, reason)
-	}
-	return nil
-}
-
-func (l *line) count(u providers.Usage) {
 	cost, known := l.cost(u)
 	n := l.network
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.stats.Calls++
+	if a.failure == nil {
+		n.stats.Calls++
+	}
 	n.stats.Input += max(0, u.Input)
 	n.stats.Output += max(0, u.Output)
 	n.stats.Cost += max(0, cost)

@@ -20,6 +20,10 @@ type Model struct {
 	Provider, Host string
 	// KeyEnv is the variable to name when the key is refused.
 	KeyEnv string
+	// KeyCommand is a program and its arguments. It prints a short-lived key, which is sent as a bearer token.
+	KeyCommand []string
+	// ReplacedBy names the successor of a model that its provider has retired.
+	ReplacedBy string
 	// Secrets are kept out of halts, in whole and in part.
 	Secrets []string
 	// Endpoint reads the model's responses.
@@ -64,6 +68,8 @@ type party struct {
 	pace    *rate.Limiter
 	// reached is set once the server has accepted a connection.
 	reached atomic.Bool
+	// answers counts the attempts that the model answered.
+	answers atomic.Int64
 }
 
 func newParty(run context.Context, m Model) *party {

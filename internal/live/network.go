@@ -9,9 +9,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -40,6 +40,10 @@ type Options struct {
 	MaxCost float64
 	// Transport reaches the servers; nil means one that suits hundreds of calls at once.
 	Transport http.RoundTripper
+	// Environ holds the variables, as NAME=value, for proxies, certificates and key commands; nil means the process's.
+	Environ []string
+	// Dir is where key commands run, and where a relative path to certificates starts; empty means the current folder.
+	Dir string
 	// Sleep waits for d, or returns an error once ctx is done; nil means a real timer.
 	Sleep func(ctx context.Context, d time.Duration) error
 }
@@ -48,7 +52,7 @@ type Options struct {
 type Stats struct {
 	// Calls counts the calls that a model answered, and Retries the requests that repeated a failed one.
 	Calls, Retries int
-	// Input and Output are tokens.
+	// Input and Output are tokens. Like Cost, they include what a server reports for a failed request.
 	Input, Output int
 	// Cost is in US dollars, and leaves out the Unpriced calls, whose cost is not known.
 	Cost     float64
@@ -65,6 +69,7 @@ type Network struct {
 	mu     sync.Mutex
 	models map[string]*party
 	pacers map[[2]string]*pacer
+	keys   map[string]*keySource
 	halts  map[string]Halt
 	sent   int
 	stats  Stats
@@ -72,28 +77,15 @@ type Network struct {
 
 // New returns a network on which nothing has been spent.
 func New(opts Options) *Network {
-	if opts.Transport == nil {
-		opts.Transport = defaultTransport()
-	}
 	if opts.Sleep == nil {
 		opts.Sleep = sleep
 	}
-	n := &Network{opts: opts, models: map[string]*party{}, pacers: map[[2]string]*pacer{}, halts: map[string]Halt{}}
+	n := &Network{
+		opts: opts, models: map[string]*party{}, pacers: map[[2]string]*pacer{}, keys: map[string]*keySource{},
+		halts: map[string]Halt{},
+	}
 	n.running, n.stop = context.WithCancel(context.Background())
 	return n
-}
-
-func defaultTransport() *http.Transport {
-	return &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		DialContext:         (&net.Dialer{Timeout: 6 * time.Second, KeepAlive: 30 * time.Second}).DialContext,
-		TLSHandshakeTimeout: 15 * time.Second,
-		IdleConnTimeout:     90 * time.Second,
-		MaxIdleConnsPerHost: 256,
-		ForceAttemptHTTP2:   true,
-		// Without pings, a dead connection would stall every call on it until its timeout.
-		HTTP2: &http.HTTP2Config{SendPingTimeout: time.Minute},
-	}
 }
 
 func sleep(ctx context.Context, d time.Duration) error {
@@ -116,10 +108,17 @@ func (n *Network) Line(m Model) http.RoundTripper {
 	if n.pacers[server] == nil {
 		n.pacers[server] = newPacer()
 	}
+	if n.opts.Transport == nil {
+		n.opts.Transport = newTransport(n.opts) // not before now, so that a replay reads no certificates
+	}
 	if m.Transport == nil {
 		m.Transport = n.opts.Transport
 	}
-	return &line{Model: m, network: n, party: n.models[m.Name], pacer: n.pacers[server]}
+	command := strings.Join(m.KeyCommand, "\x00")
+	if n.keys[command] == nil {
+		n.keys[command] = &keySource{command: m.KeyCommand, opts: n.opts}
+	}
+	return &line{Model: m, network: n, party: n.models[m.Name], pacer: n.pacers[server], keys: n.keys[command]}
 }
 
 // Stop ends the run: no request starts, and every waiting call returns a [*Halt] at once.

@@ -62,7 +62,7 @@ func TestWhatOutlastsTheRetriesIsAResponse(t *testing.T) {
 		"400":            {always(400, `{"error":"too long"}`), nil, "HTTP 400: too long", 1, 0},
 		"error in a 200": {always(200, `{"error":{"code":502,"message":"down"}}`), &two, "HTTP 200: down", 3, time.Second},
 		"429":            {always(429, `{"error":"later"}`), nil, "HTTP 429: later", 16, 5 * time.Minute},
-		"an hour's wait": {always(429, `{"error":"later"}`, "Retry-After", "3600"), nil, "HTTP 429: later", 6, 11 * time.Minute},
+		"a long wait":    {always(429, `{"error":"later"}`, "Retry-After", "600"), nil, "HTTP 429: later", 6, 11 * time.Minute},
 		"reset":          {&server{handle: reset}, nil, "HTTP 599: no answer: the connection broke", 16, 30 * time.Second},
 		"stall":          {&server{handle: stalls}, nil, "HTTP 599: no answer within the timeout of 15m0s", 4, 61 * time.Minute},
 		"oversize": {always(200, strings.Repeat(" ", providers.MaxResponseBytes+1)), nil,

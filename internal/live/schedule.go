@@ -12,6 +12,8 @@ const (
 	// defaultRetries lets 9,000 calls at a failure rate of 30% all succeed in all but one run
 	// in 25,000: 9,000 × 0.3¹⁶ = 0.00004.
 	defaultRetries = 15
+	// garbledRetries is low, because each garbled turn is paid for.
+	garbledRetries = 2
 	// maxServerDelay caps the delay that a server asks for.
 	maxServerDelay = 2 * time.Minute
 	// maxWaiting and maxTrying end a call whatever retries it has left, so that neither long delays
@@ -24,8 +26,8 @@ const (
 
 // A schedule decides whether and when one call is tried again.
 type schedule struct {
-	retries, failures int
-	waited, tried     time.Duration
+	retries, failures, garbled int
+	waited, tried              time.Duration
 	// brief runs out in about 20 seconds. patient outlasts a rate limit counted by the minute.
 	brief, patient backoff.ExponentialBackOff
 }
@@ -42,11 +44,17 @@ func newSchedule(retries *int) *schedule {
 	return s
 }
 
-// next notes a failed attempt, and returns the wait before another, if there is to be one.
+// next notes an attempt, and returns the wait before another, if there is to be one.
 func (s *schedule) next(a *attempt) (wait time.Duration, again bool) {
+	if a.failure == nil && !a.turn.Garbled() {
+		return 0, false
+	}
 	s.failures++
 	s.tried += a.took
 	switch e := a.failure; {
+	case e == nil:
+		s.garbled++
+		return 0, s.garbled <= garbledRetries && s.failures <= s.retries
 	case e.Kind != providers.Transient && e.Kind != providers.RateLimited,
 		s.failures > s.retries, s.waited >= maxWaiting, s.tried >= maxTrying:
 		return 0, false
