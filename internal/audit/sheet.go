@@ -14,9 +14,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/natefinch/atomic"
-
 	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/atomicfile"
 	"github.com/rung/rung/internal/names"
 	"github.com/rung/rung/internal/report"
 	"github.com/rung/rung/internal/textfile"
@@ -96,13 +95,7 @@ func Store(folder, person string, labels []Label) (string, error) {
 	for _, id := range slices.Sorted(maps.Keys(latest)) {
 		rows = append(rows, []string{id, latest[id].Label, report.Cell(person), report.Cell(latest[id].Note)})
 	}
-	if err := os.MkdirAll(folder, 0o755); err != nil {
-		return path, err
-	}
-	if err := atomic.WriteFile(path, bytes.NewReader(encode(rows))); err != nil {
-		return path, err
-	}
-	return path, os.Chmod(path, 0o644)
+	return path, atomicfile.Write(path, encode(rows))
 }
 
 // Changes counts the labels that differ from those which the same person gave before.
