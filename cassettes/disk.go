@@ -6,13 +6,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 )
 
 // maxFileBytes is far above what twelve turns of the largest allowed responses take.
 const maxFileBytes = 1 << 30
 
-// read returns nil for a file that does not exist.
+// read returns nil for a file that does not exist. No mode can use one that holds two recordings.
 func (s *Shelf) read(name, suffix string) (*file, error) {
 	path := s.path(name, suffix)
 	info, err := os.Stat(path)
@@ -30,6 +29,9 @@ func (s *Shelf) read(name, suffix string) (*file, error) {
 	if err != nil {
 		return nil, &Error{name + suffix, Unsupported, err.Error()}
 	}
+	if f.conflict != "" {
+		return nil, &Error{name + suffix, Conflicted, f.conflict}
+	}
 	return &f, nil
 }
 
@@ -38,33 +40,25 @@ func (s *Shelf) has(name, suffix string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// readSession reads a file's header alone, and reports whether it is a cassette's.
-func readSession(path string) (Session, bool) {
+// maxHeaderBytes is more than a header with the longest name takes.
+const maxHeaderBytes = 4096
+
+// readOrigin reads a file's header alone, and reports whether it is a cassette's.
+func readOrigin(path string) (origin, bool) {
 	f, err := os.Open(path)
 	if err != nil {
-		return Session{}, false
+		return origin{}, false
 	}
 	defer f.Close()
-	head, _ := io.ReadAll(io.LimitReader(f, 256)) // An unreadable file has no header.
+	head, _ := io.ReadAll(io.LimitReader(f, maxHeaderBytes)) // An unreadable file has no header.
+	head, _, _ = bytes.Cut(head, []byte("\n"+callPrefix))
 	content, err := decode(head)
-	return content.session, err == nil && bytes.Contains(head, []byte(stampPrefix+`{"format":`))
+	return content.origin, err == nil && bytes.Contains(head, []byte(stampPrefix+`{"format":`))
 }
 
-// replace gives path its new content whole or not at all.
-func replace(path string, data []byte) error {
-	temp := path + ".tmp"
-	if err := writeSynced(temp, os.O_TRUNC, data); err != nil {
-		return errors.Join(err, ignoreAbsent(os.Remove(temp)))
-	}
-	return os.Rename(temp, path)
-}
-
-// writeSynced returns once data is on disk.
-func writeSynced(path string, flag int, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flag, 0o644)
+// appendSynced returns once data is on disk.
+func appendSynced(path string, data []byte) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err
 	}

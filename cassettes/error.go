@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"strings"
 	"unicode/utf8"
 )
@@ -19,6 +20,10 @@ const (
 	// Unfinished means that the recording ends before the conversation does.
 	Unfinished Fault = "unfinished"
 	Damaged    Fault = "damaged"
+	// Conflicted means that a cassette holds more than one recording, as after a merge. Only a person can choose.
+	Conflicted Fault = "conflicted"
+	// Copied means that a cassette holds another conversation's recording.
+	Copied Fault = "a copy"
 	// Unsupported means that a later release wrote the cassette.
 	Unsupported Fault = "unsupported"
 	// Stopped means that the conversation was left unplayed on purpose; see [Tape.Stop].
@@ -37,6 +42,15 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("%s is %s: %s", e.File, e.Fault, e.Detail) }
 
+// ErrNewThread is matched by the [Stale] error of a recording that holds no call at all in the thread asked for.
+// All that it does hold may still be good, as when a judge is asked a question that it was not asked before.
+var ErrNewThread = errors.New("the recording has no such thread")
+
+type newThread struct{ stale *Error }
+
+func (e newThread) Error() string   { return e.stale.Error() }
+func (e newThread) Unwrap() []error { return []error{e.stale, ErrNewThread} }
+
 func unwritable(file string, err error) error {
 	return &Error{file, Unwritable, cause(err) + "; free some space or correct the permissions, then resume"}
 }
@@ -45,6 +59,9 @@ func unwritable(file string, err error) error {
 func cause(err error) string {
 	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
 		return pathErr.Err.Error()
+	}
+	if linkErr := (*os.LinkError)(nil); errors.As(err, &linkErr) {
+		return linkErr.Err.Error()
 	}
 	return err.Error()
 }
@@ -59,18 +76,27 @@ func difference(recorded string, parts []Part) string {
 		}
 		name, text := firstPart(recorded)
 		switch {
+		case name == p.Name && name == PrivatePart:
+			return "its " + name + " has changed; its values are never shown"
 		case name == p.Name:
 			was, now := excerpts(text, p.Text)
 			return fmt.Sprintf("its %s was %q and is now %q", p.Name, was, now)
 		case !strings.Contains(recorded, heading+p.Name+"\n"):
-			return fmt.Sprintf("it was recorded with no %s, which is now %q", p.Name, clip(p.Text, 0))
+			return fmt.Sprintf("it was recorded with no %s, which is now %s", p.Name, quote(p.Name, p.Text))
 		}
 		break
 	}
 	if name, text := firstPart(recorded); name != "" {
-		return fmt.Sprintf("it was recorded with the %s %q, which is now unset", name, clip(text, 0))
+		return fmt.Sprintf("it was recorded with the %s %s, which is now unset", name, quote(name, text))
 	}
 	return "it was recorded after different earlier calls"
+}
+
+func quote(name, text string) string {
+	if name == PrivatePart {
+		return "set"
+	}
+	return fmt.Sprintf("%q", clip(text, 0))
 }
 
 func firstPart(recorded string) (name, text string) {

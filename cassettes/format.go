@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"gopkg.in/dnaeon/go-vcr.v3/cassette"
+
+	"github.com/rung/rung/internal/canary"
 )
 
 // A cassette is YAML that stock go-vcr loads: its header, then one `- {json}` line for each call.
@@ -35,19 +37,21 @@ const (
 
 // A file is the content of one cassette file.
 type file struct {
-	session Session
-	calls   []*cassette.Interaction
+	origin origin
+	calls  []*cassette.Interaction
 	// stopped is set when the stop mark follows the last call.
 	stopped bool
 	// damage describes the first line that could not be read. The other lines are still in calls.
 	damage string
 	// torn means that the only damage is an incomplete last line, as a kill leaves it.
 	torn bool
+	// conflict describes the first sign that the file holds more than one recording.
+	conflict string
 }
 
 type stamp struct {
 	Format int `json:"format"`
-	Session
+	origin
 }
 
 // A line is the part of a go-vcr interaction that is stored.
@@ -67,7 +71,8 @@ type line struct {
 }
 
 func (f file) encode() []byte {
-	out := fmt.Appendf(nil, "---\nversion: 2\n%s%sinteractions:\n", stampPrefix, marshal(stamp{formatVersion, f.session}))
+	header := marshal(stamp{formatVersion, f.origin})
+	out := fmt.Appendf(nil, "---\nversion: 2\n%s%s# %s\ninteractions:\n", stampPrefix, header, canary.Line)
 	for id, call := range f.calls {
 		out = append(out, encodeCall(id, call)...)
 	}
@@ -102,64 +107,6 @@ func marshal(v any) []byte {
 	return notYAML.ReplaceAllFunc(buf.Bytes(), func(char []byte) []byte {
 		return fmt.Appendf(nil, `\u%04x`, bytes.Runes(char)[0])
 	})
-}
-
-// decode reads what it can. Its only error is a format that this release does not know.
-func decode(data []byte) (file, error) {
-	var f file
-	number, header := 0, 0
-	for raw := range bytes.Lines(bytes.TrimPrefix(data, []byte("\uFEFF"))) {
-		number++
-		text := bytes.TrimSpace(raw)
-		problem := ""
-		switch {
-		case len(text) == 0 || string(text) == "---":
-		case text[0] == '#':
-			f.stopped = f.stopped || string(text) == stopMark
-		case string(text) == "version: 2" || string(text) == "interactions:":
-			header++
-		case bytes.HasPrefix(text, []byte(stampPrefix)):
-			header++
-			var s stamp
-			err := json.Unmarshal(text[len(stampPrefix):], &s)
-			if s.Format > formatVersion {
-				return f, fmt.Errorf("it has format %d, and this release reads up to %d; upgrade Rung", s.Format, formatVersion)
-			}
-			if f.session = s.Session; err != nil || s.Format < 1 {
-				problem = "is not a valid header"
-			}
-		default:
-			problem = f.add(text)
-		}
-		if problem != "" && f.damage == "" {
-			f.torn = !bytes.HasSuffix(raw, []byte("\n"))
-			if f.damage = fmt.Sprintf("line %d %s", number, problem); f.torn {
-				f.damage = fmt.Sprintf("line %d is cut off", number)
-			}
-		}
-	}
-	if header != 3 && f.damage == "" {
-		f.damage = "it is empty, or lacks the header of a Rung cassette"
-	}
-	return f, nil
-}
-
-// add appends the call on one line, or says what is wrong with it.
-func (f *file) add(text []byte) (problem string) {
-	var l line
-	body, ok := bytes.CutPrefix(text, []byte(callPrefix))
-	if !ok || json.Unmarshal(body, &l) != nil {
-		return "is not a recorded call; was the file merged or reformatted?"
-	}
-	call := &cassette.Interaction{
-		Request:  cassette.Request{Method: l.Request.Method, URL: l.Request.URL, Headers: l.Request.Headers, Body: l.Request.Body},
-		Response: cassette.Response{Code: l.Response.Code, Headers: l.Response.Headers, Body: l.Response.Body},
-	}
-	if checksum(call) != call.Response.Headers.Get(checksumHeader) {
-		return "does not match its checksum; it was changed after it was recorded"
-	}
-	f.calls, f.stopped = append(f.calls, call), false
-	return ""
 }
 
 // checksum ties a response to the request that it answers.

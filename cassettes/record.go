@@ -10,6 +10,7 @@ import (
 	"gopkg.in/dnaeon/go-vcr.v3/cassette"
 	"gopkg.in/dnaeon/go-vcr.v3/recorder"
 
+	"github.com/rung/rung/internal/atomicfile"
 	"github.com/rung/rung/internal/redact"
 )
 
@@ -79,11 +80,11 @@ func (t *Tape) prepare() error {
 	if t.appending {
 		return nil
 	}
-	sound := file{session: t.session}
+	sound := file{origin: t.origin}
 	if t.next != nil && t.shelf.session.Mode == Resume {
 		sound.calls = t.next.calls
 	}
-	if err := replace(t.shelf.path(t.name, part), sound.encode()); err != nil {
+	if err := atomicfile.Write(t.shelf.path(t.name, part), sound.encode()); err != nil {
 		return unwritable(t.name+part, err)
 	}
 	t.next, t.appending = &sound, true
@@ -91,7 +92,7 @@ func (t *Tape) prepare() error {
 }
 
 func (t *Tape) extend(text []byte) error {
-	if err := writeSynced(t.shelf.path(t.name, part), os.O_APPEND, text); err != nil {
+	if err := appendSynced(t.shelf.path(t.name, part), text); err != nil {
 		t.appending = false
 		return unwritable(t.name+part, err)
 	}
@@ -129,7 +130,7 @@ func (t *Tape) promote(mend bool) (err error) {
 	if mend {
 		original, err := os.ReadFile(final)
 		if err == nil {
-			err = replace(t.shelf.path(t.name, damaged), original)
+			err = atomicfile.Write(t.shelf.path(t.name, damaged), original)
 		}
 		if err != nil {
 			return err
@@ -139,7 +140,7 @@ func (t *Tape) promote(mend bool) (err error) {
 	if t.appending && slices.Equal(keep, t.next.calls) {
 		err = os.Rename(partial, final)
 	} else {
-		err = replace(final, file{session: t.session, calls: keep}.encode())
+		err = atomicfile.Write(final, file{origin: t.origin, calls: keep}.encode())
 	}
 	for _, path := range []string{t.shelf.path(t.name, kept), partial} {
 		if err == nil {
@@ -152,7 +153,7 @@ func (t *Tape) promote(mend bool) (err error) {
 // spare returns the calls of parties that were not asked this time, such as another judge's.
 // They were paid for, and stay good unless the party that leads the conversation said something new.
 func (t *Tape) spare() []*cassette.Interaction {
-	if t.old == nil || t.old.session != t.session || len(t.used) == 0 {
+	if t.old == nil || t.old.origin.Session != t.origin.Session || len(t.used) == 0 {
 		return nil
 	}
 	lead := party(t.used[0])

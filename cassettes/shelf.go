@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/rung/rung/internal/atomicfile"
 )
 
 // A Mode says when a call is bought.
@@ -63,6 +65,8 @@ type Shelf struct {
 	session Session
 	secrets []string
 	lock    *flock.Flock
+	// places lists the names under which each recording is stored.
+	places func() (map[origin][]string, error)
 
 	mu sync.Mutex
 	// answered has, for each model's folder, the sessions that got an answer.
@@ -75,6 +79,7 @@ func Open(dir string, opts Options) (*Shelf, error) {
 		dir: dir, secrets: opts.Secrets, answered: map[string]map[Session]bool{},
 		session: Session{Started: time.Now().UTC(), Mode: opts.Mode, Shard: opts.Shard},
 	}
+	s.places = s.placesOnce()
 	switch opts.Mode {
 	case Replay:
 		return s, nil
@@ -104,7 +109,7 @@ func (s *Shelf) Thrifty() *Shelf {
 	if session.Mode == Live {
 		session.Mode = Resume
 	}
-	return &Shelf{dir: s.dir, session: session, secrets: s.secrets, answered: map[string]map[Session]bool{}}
+	return &Shelf{dir: s.dir, session: session, secrets: s.secrets, places: s.places, answered: map[string]map[Session]bool{}}
 }
 
 // Close lets other runs record in the folder.
@@ -121,7 +126,6 @@ func (s *Shelf) Begin(names []string) error {
 	if s.session.Mode != Live {
 		return nil
 	}
-	empty := file{session: s.session}.encode()
 	for _, name := range names {
 		earlier, err := s.read(name, part)
 		if err != nil {
@@ -131,10 +135,10 @@ func (s *Shelf) Begin(names []string) error {
 			continue // There is nothing to fall back on.
 		}
 		if earlier != nil && (earlier.answered() || earlier.stopped) {
-			err = replace(s.path(name, kept), earlier.encode())
+			err = atomicfile.Write(s.path(name, kept), earlier.encode())
 		}
 		if err == nil {
-			err = replace(s.path(name, part), empty)
+			err = atomicfile.Write(s.path(name, part), file{origin: origin{s.session, name}}.encode())
 		}
 		if err != nil {
 			return unwritable(name+part, err)
@@ -151,7 +155,7 @@ func (s *Shelf) path(name, suffix string) string {
 func (s *Shelf) Files() (map[string][]string, error) {
 	found := map[string][]string{}
 	err := s.walk(".", func(name, suffix string) {
-		if _, ok := readSession(s.path(name, suffix)); ok {
+		if _, ok := readOrigin(s.path(name, suffix)); ok {
 			found[name] = append(found[name], s.path(name, suffix))
 		}
 	})
@@ -189,10 +193,10 @@ func (s *Shelf) landed(name string, session Session) (bool, error) {
 	if s.answered[folder] == nil {
 		sessions := map[Session]bool{}
 		err := s.walk(folder, func(name, suffix string) {
-			found, ok := readSession(s.path(name, suffix))
-			if ok && !sessions[found] && suffix != damaged {
+			found, ok := readOrigin(s.path(name, suffix))
+			if ok && !sessions[found.Session] && suffix != damaged {
 				f, _ := s.read(name, suffix) // A file that cannot be read is reported by its own conversation.
-				sessions[found] = f != nil && f.answered()
+				sessions[found.Session] = f != nil && f.answered()
 			}
 		})
 		if err != nil {

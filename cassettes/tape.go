@@ -27,6 +27,9 @@ type Call struct {
 	// Failed reports whether a response is an error, which a resume buys again.
 	// When it is nil, any status but 200 is one.
 	Failed func(status int, header http.Header, body []byte) bool
+	// Synonyms gives other texts that mean the same as the [PrivatePart] in New, and that an earlier release may have
+	// recorded in its place. It is told the text that the cassette shows. It may be nil.
+	Synonyms func(recorded string) []string
 }
 
 func (c Call) failed(r cassette.Response) bool {
@@ -43,9 +46,11 @@ type Tape struct {
 	// old is NAME.yaml and next is NAME.yaml.part; either is nil when absent.
 	old, next *file
 	// source is what this tape answers from, latest call first, and from is the file to name in errors.
-	source  *cassette.Cassette
-	from    string
-	session Session
+	source *cassette.Cassette
+	from   string
+	origin origin
+	// repairs describes the damage that a resume has passed over.
+	repairs []string
 	// outranked is set when the old recording is replayed although a live run was begun after it.
 	outranked bool
 
@@ -65,8 +70,9 @@ type thread struct {
 // segments stand for the model, as in BENCHMARK/MODEL/…. A cassette that does
 // not exist is reported at its first call. One that is damaged is an error in replay; the other
 // modes use what is sound in it, and keep the original as NAME.yaml.damaged.
+// One that is [Conflicted] is an error in every mode, and so is a [Copied] one that would answer a call.
 func (s *Shelf) Load(name string) (*Tape, error) {
-	t := &Tape{shelf: s, name: name, threads: map[string]thread{}, session: s.session}
+	t := &Tape{shelf: s, name: name, threads: map[string]thread{}, origin: origin{s.session, name}}
 	var err error
 	if t.old, err = s.read(name, whole); err != nil {
 		return nil, err
@@ -77,6 +83,9 @@ func (s *Shelf) Load(name string) (*Tape, error) {
 	useOld, useNext, err := t.choose()
 	if err != nil {
 		return nil, &Error{name + part, Damaged, cause(err)}
+	}
+	if useNext && !useOld && t.superseded() {
+		return nil, &Error{name + part, Conflicted, "it was begun before the finished recording beside it, and would replace that"}
 	}
 	t.source = cassette.New(name)
 	t.source.ReplayableInteractions, t.source.Matcher = true, sameMeaning
@@ -99,13 +108,13 @@ func (t *Tape) readNext() (*file, error) {
 		return next, err
 	}
 	aside, err := s.read(t.name, kept)
-	if aside != nil && t.old != nil && t.old.session.Started.After(aside.session.Started) {
+	if aside != nil && t.old != nil && t.old.origin.Started.After(aside.origin.Started) {
 		aside = nil // A kill left it behind after its successor was whole.
 	}
 	if err != nil || aside == nil || next == nil {
 		return cmp.Or(next, aside), err
 	}
-	if landed, err := s.landed(t.name, next.session); landed || err != nil {
+	if landed, err := s.landed(t.name, next.origin.Session); landed || err != nil {
 		return next, err
 	}
 	t.outranked = true
@@ -120,14 +129,20 @@ func (t *Tape) choose() (useOld, useNext bool, err error) {
 	switch {
 	case mode == Live:
 		return false, false, nil
-	case t.old == nil || t.next == nil || t.old.session == t.next.session:
+	case t.old == nil || t.next == nil || t.old.origin.Session == t.next.origin.Session:
 		return t.old != nil, t.next != nil, nil
 	case mode == Resume:
 		return false, true, nil
 	}
-	landed, err := t.shelf.landed(t.name, t.next.session)
+	landed, err := t.shelf.landed(t.name, t.next.origin.Session)
 	t.outranked = t.outranked || !landed
 	return !landed, landed, err
+}
+
+// superseded reports whether the part file is older than the whole one, as a merge of two branches can leave it.
+func (t *Tape) superseded() bool {
+	began := t.next.origin.Started
+	return t.old != nil && !began.IsZero() && began.Before(t.old.origin.Started)
 }
 
 func (t *Tape) draw(f *file, suffix string) error {
@@ -136,8 +151,14 @@ func (t *Tape) draw(f *file, suffix string) error {
 	if f.damage != "" && !killed && t.shelf.session.Mode == Replay {
 		return &Error{t.from, Damaged, f.damage}
 	}
-	if !f.session.Started.IsZero() {
-		t.session = f.session
+	if err := t.shelf.checkCopy(t.name, suffix, f.origin); err != nil {
+		return err
+	}
+	if f.damage != "" && t.shelf.session.Mode == Resume {
+		t.repairs = append(t.repairs, t.from+": "+f.damage)
+	}
+	if !f.origin.Started.IsZero() {
+		t.origin = origin{f.origin.Session, cmp.Or(f.origin.Conversation, t.name)}
 	}
 	t.source.Interactions = append(t.source.Interactions, f.calls...)
 	return nil
@@ -149,7 +170,10 @@ func sameMeaning(r *http.Request, recorded cassette.Request) bool {
 }
 
 // Session returns the command that began this recording.
-func (t *Tape) Session() Session { return t.session }
+func (t *Tape) Session() Session { return t.origin.Session }
+
+// Repairs names each damaged file of which a resume uses only the sound calls, and says what was wrong with it.
+func (t *Tape) Repairs() []string { return t.repairs }
 
 // Outranked reports whether a later live run was begun and got no answer, so that replay uses the older recording.
 func (t *Tape) Outranked() bool { return t.outranked }
@@ -231,7 +255,10 @@ func (t *Tape) find(c Call) (*cassette.Interaction, http.Header) {
 		partyHeader: {c.Thread}, numberHeader: {strconv.Itoa(th.calls + 1)}, fingerprintHeader: {fingerprint(th.checksum, c.New)},
 	}
 	found, err := t.source.GetInteraction(&http.Request{Header: key})
-	if err != nil || t.shelf.session.Mode != Replay && c.failed(found.Response) {
+	if err != nil {
+		found = t.findSynonym(c, th)
+	}
+	if found == nil || t.shelf.session.Mode != Replay && c.failed(found.Response) {
 		return nil, key
 	}
 	return found, key
@@ -256,11 +283,11 @@ func (t *Tape) miss(c Call, number int) error {
 	case t.Stopped():
 		return &Error{t.from, Stopped, "its cell was settled first"}
 	case at >= 0:
-		return &Error{t.from, Stale, call + " differs: " + difference(t.source.Interactions[at].Request.Body, t.clean(c.New))}
+		return &Error{t.from, Stale, call + " differs: " + t.explain(c, t.source.Interactions[at])}
 	case unfinished:
 		return &Error{t.from, Unfinished, "its recording was interrupted before " + call}
 	case number > 1:
 		return &Error{t.from, Unfinished, "it ends before " + call}
 	}
-	return &Error{t.from, Stale, "it holds no call of " + c.Thread}
+	return newThread{&Error{t.from, Stale, "it holds no call of " + c.Thread}}
 }
