@@ -16,8 +16,12 @@ const mark = "REDACTED"
 const echo = 8
 
 var (
-	// standIn matches a key such as "EMPTY" or "anything". Taking it out of an answer would alter what the model said.
-	standIn      = regexp.MustCompile(`^(?s:.{0,7}|[A-Za-z]{8,11})$`)
+	// standIn matches a key such as "EMPTY", "anything" or "1234". Taking it out of an answer would alter what the model said.
+	standIn = regexp.MustCompile(`^(?s:.{0,3}|[A-Za-z]{4,11}|[^A-Za-z]{4,7})$`)
+	// wordEnd matches text that ends inside a word, and escapeEnd text that only seems to, as after JSON's \n or a URL's %20.
+	wordEnd   = regexp.MustCompile(`[A-Za-z0-9]$`)
+	escapeEnd = regexp.MustCompile(`(\\[bfnrt]|\\u[[:xdigit:]]{4}|%[[:xdigit:]]{2})$`)
+
 	accountField = regexp.MustCompile(`("(?:user|org|organization|account|team|project)_id"\s*:\s*")[^"\\]*`)
 	// private matches what providers say of the caller in an error.
 	private = regexp.MustCompile(strings.Join([]string{
@@ -31,22 +35,49 @@ var (
 )
 
 // Text removes each whole secret, as typed and as JSON or a URL would spell it, and account ids in JSON fields.
-// It leaves all else, so it suits what a model said.
+// It leaves all else, so it suits what a model said: a key that is a plain word or a short number goes only after "Bearer".
 func Text(text string, secrets ...string) string {
 	// The longest goes first, in case one secret contains another.
 	for _, secret := range slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return len(b) - len(a) }) {
-		if standIn.MatchString(secret) {
+		if secret == "" {
 			continue
+		}
+		if standIn.MatchString(secret) {
+			text = replaceWord(text, "Bearer "+secret, "Bearer "+mark)
+			continue
+		}
+		replace := strings.ReplaceAll
+		if len(secret) < echo {
+			replace = replaceWord
 		}
 		quoted, _ := json.Marshal(secret) // A string always encodes.
 		for _, form := range []string{secret, string(quoted[1 : len(quoted)-1]), strings.ReplaceAll(secret, "/", `\/`), url.QueryEscape(secret)} {
-			text = strings.ReplaceAll(text, form, mark)
+			text = replace(text, form, mark)
 		}
 	}
 	if strings.Contains(text, `_id"`) {
 		text = accountField.ReplaceAllString(text, "${1}"+mark)
 	}
 	return text
+}
+
+// replaceWord replaces old wherever it is not part of a longer word.
+func replaceWord(text, old, with string) string {
+	pieces := strings.Split(text, old)
+	var out strings.Builder
+	out.WriteString(pieces[0])
+	for i, after := range pieces[1:] {
+		before := pieces[i][max(0, len(pieces[i])-len(`\u0000`)):]
+		joinsLeft := wordEnd.MatchString(before) && !escapeEnd.MatchString(before)
+		joinsRight := after != "" && wordEnd.MatchString(after[:1])
+		if joinsLeft || joinsRight {
+			out.WriteString(old)
+		} else {
+			out.WriteString(with)
+		}
+		out.WriteString(after)
+	}
+	return out.String()
 }
 
 // Error also removes what error messages tend to echo: parts of keys, account ids and addresses.

@@ -30,3 +30,16 @@ func TestErrorRemovesEchoes(t *testing.T) {
 		assert.Equal(t, "rate_limit_exceeded for REDACTED at 12:30:45", redact.Error("rate_limit_exceeded for "+echo+" at 12:30:45", "", "EMPTY", key), echo)
 	}
 }
+
+func TestAShortKeyGoesAndAWordStays(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"key":"sk-1234"}`:                    `{"key":"REDACTED"}`,
+		"sk-1234 sk-1234,hunter2":              "REDACTED REDACTED,REDACTED",
+		`key:\nsk-1234 \u003csk-1234%20a%2Fb1`: `key:\nREDACTED \u003cREDACTED%20REDACTED`,
+		"task-1234 sk-12345":                   "task-1234 sk-12345",
+		"Bearer ollama, Bearer 1234":           "Bearer REDACTED, Bearer REDACTED",
+		`{"text":"EMPTY ollama x","n":1234}`:   `{"text":"EMPTY ollama x","n":1234}`,
+	} {
+		assert.Equal(t, want, redact.Text(text, "sk-1234", "hunter2", "a/b1", "EMPTY", "ollama", "1234", "x"))
+	}
+}
