@@ -191,10 +191,10 @@ func TestADamagedCassetteIsNamedAndMendedWithoutLoss(t *testing.T) {
 		bought  int
 	}{
 		"is damaged: it is empty":              {"", 3},
-		"is damaged: line 7 is cut off":        {whole[:len(whole)-40], 1},
+		"is damaged: line 8 is cut off":        {whole[:len(whole)-40], 1},
 		"is unfinished: it ends before call 3": {whole[:strings.LastIndex(whole, "- {")], 1},
-		"line 7 does not match its checksum":   {strings.Replace(whole, "was not done", "was all done", 1), 1},
-		"line 8 is not a recorded call":        {whole + "<<<<<<< HEAD\n", 0},
+		"line 8 does not match its checksum":   {strings.Replace(whole, "was not done", "was all done", 1), 1},
+		"line 9 is not a recorded call":        {whole + "a stray line\n", 0},
 	} {
 		b.write(first, tc.content)
 		e := b.expect(run.ExitUnmeasured)
