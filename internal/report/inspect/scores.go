@@ -34,6 +34,9 @@ func results(c scoring.Cell, outcomes []scoring.Outcome) object {
 	if !hasMatches(c) {
 		scores = append(scores, rungScore(c.Metrics.TopRung, c.Planned))
 	}
+	if len(c.Rates()) == 0 {
+		return totalled(c, list{}, nil)
+	}
 	first := c.Rates()[0]
 	headline := object{"scorer": first, "metric": "high"}
 	if c.Metrics.Rate(first).High == nil {
