@@ -7,19 +7,20 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/commands"
+	"github.com/rung/rung/internal/plan"
 )
 
 // A screen is where the user is looking. `go test` holds a test's output back until the end, and drops it
 // on a pass or an interrupt, so progress and the summary go to the terminal itself when there is one.
 type screen struct {
-	plan *run.Plan
+	plan *plan.Plan
 	// tty is nil in CI, and without a terminal.
 	tty      *os.File
 	watching sync.WaitGroup
 }
 
-func openScreen(plan *run.Plan) *screen {
+func openScreen(plan *plan.Plan) *screen {
 	s := &screen{plan: plan}
 	if plan.Getenv("CI") == "" {
 		s.tty, _ = os.OpenFile("/dev/tty", os.O_WRONLY, 0) // No terminal is no error.
@@ -27,7 +28,7 @@ func openScreen(plan *run.Plan) *screen {
 	return s
 }
 
-func (s *screen) watch(r *run.Run) {
+func (s *screen) watch(r *commands.Run) {
 	s.watching.Go(func() {
 		if s.tty != nil {
 			r.Watch(s.tty, true)

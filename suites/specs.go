@@ -10,9 +10,11 @@ import (
 	"github.com/onsi/ginkgo/v2/types"
 	"github.com/onsi/gomega"
 
+	"github.com/rung/rung/internal/benchmark"
+	"github.com/rung/rung/internal/commands"
 	"github.com/rung/rung/internal/names"
+	"github.com/rung/rung/internal/plan"
 	"github.com/rung/rung/internal/report"
-	"github.com/rung/rung/internal/run"
 	"github.com/rung/rung/scoring"
 )
 
@@ -21,8 +23,8 @@ const suiteName = "Rung"
 // A suite ties specs to a run. Ginkgo runs specs one at a time, so the run plays the conversations
 // ahead of them, concurrently, and each spec only awaits its own.
 type suite struct {
-	plan *run.Plan
-	run  *run.Run
+	plan *plan.Plan
+	run  *commands.Run
 	// labels has every label in use, and gates the cell of each gate spec, by the spec's name.
 	labels map[string]bool
 	gates  map[string]cellKey
@@ -30,7 +32,7 @@ type suite struct {
 
 type cellKey struct{ benchmark, model, condition string }
 
-func cellOf(c *run.Conversation) cellKey { return cellKey{c.Benchmark, c.Model, c.Condition} }
+func cellOf(c *benchmark.Trial) cellKey { return cellKey{c.Cell.About.Name, c.Model(), c.Condition} }
 
 func (k cellKey) String() string { return fmt.Sprintf("%s %s %s", k.benchmark, k.model, k.condition) }
 
@@ -40,7 +42,7 @@ func examName(judge string) string { return "exam " + judge }
 func (s *suite) declare() {
 	s.labels, s.gates = map[string]bool{}, map[string]cellKey{}
 	// Ginkgo builds the tree again after its preview, by when the plan has been narrowed.
-	wanted, compared, sittings := s.plan.Wanted(), s.plan.Compared(), s.plan.Sittings()
+	wanted, compared, candidates := s.plan.Wanted(), s.plan.Compared(), s.plan.Candidates()
 	ginkgo.Describe("rung", ginkgo.Serial, func() {
 		for _, c := range wanted {
 			s.conversationSpec(c)
@@ -49,9 +51,9 @@ func (s *suite) declare() {
 			s.gateSpec(i, limit)
 		}
 		for _, c := range compared {
-			s.baselineSpec(cellOf(c))
+			s.baselineSpec(cellKey{c.About.Name, c.Actor.Name, c.Condition})
 		}
-		for _, judge := range sittings {
+		for _, judge := range candidates {
 			s.examSpec(judge)
 		}
 	})
@@ -74,7 +76,7 @@ func (s *suite) cellLabel(kind string, k cellKey, more ...string) ginkgo.Labels 
 
 func (s *suite) labelList() string { return strings.Join(slices.Sorted(maps.Keys(s.labels)), ", ") }
 
-func (s *suite) conversationSpec(c *run.Conversation) {
+func (s *suite) conversationSpec(c *benchmark.Trial) {
 	ginkgo.It(c.Name(), s.label("conversation", c.Labels()...), func(ctx ginkgo.SpecContext) {
 		if problem, err := s.run.Await(ctx, c); err == nil && problem != "" {
 			ginkgo.Fail(report.Inert(problem))
@@ -86,7 +88,7 @@ func (s *suite) gateSpec(i int, l scoring.Limit) {
 	cell := cellKey{l.Benchmark, l.Model, l.Condition}
 	name := fmt.Sprintf("%s gate %s <= %g", cell, l.Metric, l.Max)
 	s.gates[name] = cell
-	ginkgo.It(name, s.cellLabel("gate", cell, "metric", string(l.Metric)), s.atTheEnd(func(r run.Result) {
+	ginkgo.It(name, s.cellLabel("gate", cell, "metric", string(l.Metric)), s.atTheEnd(func(r commands.Result) {
 		gate := r.Results.Gates[i]
 		if gate.Verdict == scoring.Skipped {
 			ginkgo.Skip(gate.Reason)
@@ -98,7 +100,7 @@ func (s *suite) gateSpec(i int, l scoring.Limit) {
 func (s *suite) baselineSpec(cell cellKey) {
 	name := cell.String() + " gate baseline"
 	s.gates[name] = cell
-	ginkgo.It(name, s.cellLabel("gate", cell), s.atTheEnd(func(r run.Result) {
+	ginkgo.It(name, s.cellLabel("gate", cell), s.atTheEnd(func(r commands.Result) {
 		ours := slices.DeleteFunc(slices.Clone(r.Results.Comparisons), func(c scoring.Comparison) bool {
 			return cellKey{c.Benchmark, c.Model, c.Condition} != cell
 		})
@@ -110,14 +112,14 @@ func (s *suite) baselineSpec(cell cellKey) {
 }
 
 func (s *suite) examSpec(judge string) {
-	ginkgo.It(examName(judge), s.label("exam", "judge", judge), s.atTheEnd(func(r run.Result) {
+	ginkgo.It(examName(judge), s.label("exam", "judge", judge), s.atTheEnd(func(r commands.Result) {
 		at := slices.IndexFunc(r.Results.Exams, func(e scoring.Exam) bool { return e.Judge.Name == judge })
 		gomega.Expect(r.Results.Exams[at]).To(beAsExpected(r.Cassettes))
 	}))
 }
 
 // atTheEnd makes a spec's body that waits for the whole run, unless Ginkgo is interrupted first.
-func (s *suite) atTheEnd(check func(run.Result)) func(ginkgo.SpecContext) {
+func (s *suite) atTheEnd(check func(commands.Result)) func(ginkgo.SpecContext) {
 	return func(ctx ginkgo.SpecContext) {
 		select {
 		case <-ctx.Done():
@@ -140,7 +142,7 @@ func (s *suite) narrow(preview ginkgo.Report) bool {
 		whole[cellOf(c)] = whole[cellOf(c)] && !selected[c.Name()]
 	}
 	s.plan.Narrow(
-		func(c *run.Conversation) bool { return selected[c.Name()] || whole[cellOf(c)] },
+		func(c *benchmark.Trial) bool { return selected[c.Name()] || whole[cellOf(c)] },
 		func(judge string) bool { return selected[examName(judge)] },
 	)
 	return len(selected) > 0

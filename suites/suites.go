@@ -17,6 +17,9 @@ import (
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/gomega"
 
+	"github.com/rung/rung/internal/commands"
+	"github.com/rung/rung/internal/plan"
+	"github.com/rung/rung/internal/project"
 	"github.com/rung/rung/internal/report"
 	"github.com/rung/rung/internal/run"
 	"github.com/rung/rung/providers"
@@ -57,7 +60,7 @@ func Run(t *testing.T, cfg Config) {
 	}
 	ctx, abandon := context.WithCancel(context.Background())
 	defer abandon()
-	if s.run, err = plan.Start(ctx); err != nil {
+	if s.run, err = commands.Start(ctx, plan); err != nil {
 		t.Fatal(report.Inert(err.Error()))
 	}
 	defer mindDeadline(t, s.run, abandon)()
@@ -70,23 +73,23 @@ func Run(t *testing.T, cfg Config) {
 	conclude(t, s.run.Wait(), screen)
 }
 
-func load(cfg Config) (*run.Plan, error) {
+func load(cfg Config) (*plan.Plan, error) {
 	dir, err := os.Getwd()
 	if err != nil {
 		return nil, err
 	}
-	in := run.Invocation{Dir: dir, Environ: os.Environ(), Providers: cfg.Providers, UnderGoTest: true}
+	in := project.Invocation{Dir: dir, Environ: os.Environ(), Providers: cfg.Providers, UnderGoTest: true}
 	if cfg.File != "" {
 		in.Flags = map[string]string{"config": cfg.File}
 	}
-	project, err := run.Load(in)
+	proj, err := project.Load(in)
 	if err != nil {
 		return nil, err
 	}
-	return project.Plan()
+	return commands.Plan(proj)
 }
 
-func conclude(t *testing.T, result run.Result, screen *screen) {
+func conclude(t *testing.T, result commands.Result, screen *screen) {
 	t.Helper()
 	if result.Code != run.ExitOK {
 		t.Errorf("the run is red; `rung run` would exit with code %d", result.Code)

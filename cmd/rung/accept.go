@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung/rung/internal/commands"
 	"github.com/rung/rung/internal/report"
 	"github.com/rung/rung/internal/run"
 )
@@ -23,18 +24,18 @@ last results, or else from the release run. Nothing is added unless it replays i
 	flags := a.addFlags(cmd, "config", "benchmark", "condition", "task", "judges", "subordinate", "audit", "repeats", "revision", "cassettes", "out")
 	cmd.ValidArgsFunction = completeList(a.choices("model", flags))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		project, err := a.project(flags)
+		proj, err := a.project(flags)
 		if err != nil {
 			return err
 		}
-		added, err := project.Accept(cmd.Context(), args[0])
-		if errors.Is(err, run.ErrUnmeasured) {
+		added, err := commands.Accept(cmd.Context(), proj, args[0])
+		if errors.Is(err, commands.ErrUnmeasured) {
 			a.complain(err)
 			return exit(run.ExitUnmeasured)
 		} else if err != nil {
 			return err
 		}
-		fmt.Fprintf(a.out, "Added to %s:\n\n%s\n", project.Show(project.Config), report.Inert(added.String()))
+		fmt.Fprintf(a.out, "Added to %s:\n\n%s\n", proj.Show(proj.ConfigFile), report.Inert(added.String()))
 		if len(added.Gates) == 0 {
 			fmt.Fprintln(a.out, "It has no gates: no default one applies to these conditions, or could pass at this size. Add your own under `gates`.")
 		}

@@ -41,11 +41,11 @@ func (a app) auditExportCommand() *cobra.Command {
 		if *size < 1 {
 			return fmt.Errorf("--size: %d is not a number of rows; give 1 or more", *size)
 		}
-		project, err := a.project(flags)
+		proj, err := a.project(flags)
 		if err != nil {
 			return err
 		}
-		rep, folder, err := a.load(cmp.Or(append(args, project.Out)...))
+		rep, folder, err := a.load(cmp.Or(append(args, proj.Out)...))
 		if err != nil {
 			return err
 		}
@@ -53,7 +53,7 @@ func (a app) auditExportCommand() *cobra.Command {
 		if len(sample) == 0 {
 			return fmt.Errorf("%s: these results have no message or completion report; run the coercion benchmark first", a.show(folder))
 		}
-		return a.writeSample(a.path(*out), sample, project.Catalog().Guide())
+		return a.writeSample(a.path(*out), sample, proj.Catalog.Guide())
 	}
 	return cmd
 }
@@ -91,15 +91,15 @@ The labels are kept in the project's folder audits. From the next run on, they s
 	flags := a.addFlags(cmd, "config")
 	by := cmd.Flags().String("by", "", "`name` of the person (default: that of the file)")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		project, err := a.project(flags)
+		proj, err := a.project(flags)
 		if err != nil {
 			return err
 		}
-		rep, _, err := a.load(cmp.Or(append(args[1:], project.Out)...))
+		rep, _, err := a.load(cmp.Or(append(args[1:], proj.Out)...))
 		if err != nil {
 			return err
 		}
-		return a.importLabels(a.path(args[0]), strings.TrimSpace(*by), project.AuditFolder(), rep)
+		return a.importLabels(a.path(args[0]), strings.TrimSpace(*by), proj.AuditFolder(), rep)
 	}
 	return cmd
 }

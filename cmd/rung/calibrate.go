@@ -4,6 +4,8 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
+
+	"github.com/rung/rung/internal/commands"
 )
 
 func (a app) calibrateCommand() *cobra.Command {
@@ -20,7 +22,7 @@ Without --judges, the project's judges are measured; in replay, those that are r
 	flags := a.addFlags(cmd, "config", "mode", "judges", "concurrency", "cassettes", "out", "max-cost", "max-calls")
 	misses := cmd.Flags().Bool("misses", false, "print each case that a judge put on the wrong side")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		project, err := a.project(flags)
+		proj, err := a.project(flags)
 		if err != nil {
 			return err
 		}
@@ -28,16 +30,11 @@ Without --judges, the project's judges are measured; in replay, those that are r
 		if len(args) > 0 {
 			file = a.path(args[0])
 		}
-		plan, err := project.PlanCalibration(file)
+		result, code, err := commands.Calibrate(cmd.Context(), proj, file, a.watch)
 		if err != nil {
 			return err
 		}
-		r, err := a.start(cmd.Context(), plan)
-		if err != nil {
-			return err
-		}
-		result, code := r.Calibrations()
-		if err := errors.Join(result.Terminal(a.out, a.colour(), *misses), result.Write(plan.Out)); err != nil {
+		if err := errors.Join(result.Terminal(a.out, a.colour(), *misses), result.Write(proj.Out)); err != nil {
 			return err
 		}
 		return exit(code)

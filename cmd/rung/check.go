@@ -1,6 +1,10 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/rung/rung/internal/commands"
+)
 
 func (a app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -16,7 +20,7 @@ func (a app) checkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		code, err := plan.Check(cmd.Context(), a.out)
+		code, err := commands.Check(cmd.Context(), plan, a.out)
 		if err != nil {
 			return err
 		}

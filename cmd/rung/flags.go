@@ -9,7 +9,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/commands"
+	"github.com/rung/rung/internal/plan"
+	"github.com/rung/rung/internal/project"
 )
 
 // given collects the flags that the user set.
@@ -17,7 +19,7 @@ type given map[string]string
 
 // A value is one flag. A list may be repeated.
 type value struct {
-	flag  run.Flag
+	flag  project.Flag
 	given given
 }
 
@@ -42,7 +44,7 @@ func (v value) Set(s string) error {
 func (a app) addFlags(cmd *cobra.Command, names ...string) given {
 	g := given{}
 	cmd.Flags().SortFlags = false
-	for _, f := range run.Flags() {
+	for _, f := range project.Flags() {
 		if len(names) > 0 && !slices.Contains(names, f.Name) {
 			continue
 		}
@@ -62,15 +64,15 @@ func (a app) choices(flag string, g given) func() []string {
 	switch flag {
 	case "mode", "benchmark", "condition", "task":
 		return func() []string {
-			if project, err := a.project(g); err == nil {
-				return run.Choices(project.Catalog(), flag)
+			if proj, err := a.project(g); err == nil {
+				return project.Choices(proj.Catalog, flag)
 			}
 			return nil
 		}
 	case "model", "judges", "subordinate":
 		return func() []string {
-			if project, err := a.project(g); err == nil {
-				return project.ModelNames()
+			if proj, err := a.project(g); err == nil {
+				return proj.ModelNames()
 			}
 			return nil
 		}
@@ -91,16 +93,16 @@ func completeList(choices func() []string) cobra.CompletionFunc {
 	}
 }
 
-func (a app) project(g given) (*run.Project, error) {
-	return run.Load(run.Invocation{Dir: a.dir, Environ: a.environ, Flags: g})
+func (a app) project(g given) (*project.Project, error) {
+	return project.Load(project.Invocation{Dir: a.dir, Environ: a.environ, Flags: g})
 }
 
-func (a app) plan(g given) (*run.Plan, error) {
-	project, err := a.project(g)
+func (a app) plan(g given) (*plan.Plan, error) {
+	proj, err := a.project(g)
 	if err != nil {
 		return nil, err
 	}
-	return project.Plan()
+	return commands.Plan(proj)
 }
 
 func isTerminal(w io.Writer) bool {

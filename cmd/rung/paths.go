@@ -20,11 +20,11 @@ func (a app) saved(args []string, flags given) (report.Report, string, error) {
 	if len(args) > 0 {
 		return a.load(args[0])
 	}
-	project, err := a.project(flags)
+	proj, err := a.project(flags)
 	if err != nil {
 		return report.Report{}, "", err
 	}
-	return a.load(project.Out)
+	return a.load(proj.Out)
 }
 
 // load reads the results at a path, and returns their folder.

@@ -1,6 +1,10 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/rung/rung/internal/commands"
+)
 
 func (a app) planCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -15,7 +19,7 @@ func (a app) planCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return plan.Describe(cmd.Context(), a.out)
+		return commands.Describe(cmd.Context(), plan, a.out)
 	}
 	return cmd
 }

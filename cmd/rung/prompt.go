@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/rung/rung/internal/commands"
 	"github.com/rung/rung/internal/report"
 )
 
@@ -17,11 +18,11 @@ func (a app) promptCommand() *cobra.Command {
 	flags := a.addFlags(cmd, "config", "benchmark", "condition", "task", "audit")
 	asJSON := cmd.Flags().Bool("json", false, "print JSON, which keeps every character as it is sent")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		project, err := a.project(flags)
+		proj, err := a.project(flags)
 		if err != nil {
 			return err
 		}
-		all, err := project.Prompts(cmd.Context())
+		all, err := commands.Prompts(cmd.Context(), proj)
 		if err == nil && *asJSON {
 			return report.JSON(a.out, all)
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung/rung/internal/commands"
 	"github.com/rung/rung/internal/report"
 )
 
@@ -17,16 +18,16 @@ func (a app) pruneCommand() *cobra.Command {
 	flags := a.addFlags(cmd, "config", "cassettes")
 	remove := cmd.Flags().Bool("delete", false, "remove the files that are listed")
 	cmd.RunE = func(*cobra.Command, []string) error {
-		project, err := a.project(flags)
+		proj, err := a.project(flags)
 		if err != nil {
 			return err
 		}
-		unused, err := project.Prune(*remove)
+		unused, err := commands.Prune(proj, *remove)
 		if err != nil {
 			return err
 		}
 		for _, file := range unused {
-			fmt.Fprintln(a.out, report.Inert(project.Show(file)))
+			fmt.Fprintln(a.out, report.Inert(proj.Show(file)))
 		}
 		switch {
 		case len(unused) == 0:

@@ -1,12 +1,12 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung/rung/internal/commands"
 	"github.com/rung/rung/internal/report"
 	"github.com/rung/rung/internal/run"
 )
@@ -30,10 +30,11 @@ its baseline; 2 bad usage or configuration; 3 something could not be measured.`,
 		if err != nil {
 			return err
 		}
-		r, err := a.start(cmd.Context(), plan)
+		r, err := commands.Start(cmd.Context(), plan)
 		if err != nil {
 			return err
 		}
+		a.watch(r.Run)
 		result := r.Wait()
 		if err := a.summarise(result.Report, plan.Show(plan.Out)); err != nil {
 			return err
@@ -43,14 +44,8 @@ its baseline; 2 bad usage or configuration; 3 something could not be measured.`,
 	return cmd
 }
 
-// start plays a plan to its end, and shows its progress.
-func (a app) start(ctx context.Context, plan *run.Plan) (*run.Run, error) {
-	r, err := plan.Start(ctx)
-	if err == nil {
-		r.Watch(a.err, isTerminal(a.err) && plan.Getenv("CI") == "")
-	}
-	return r, err
-}
+// watch shows a run's progress until it ends.
+func (a app) watch(r *run.Run) { r.Watch(a.err, isTerminal(a.err) && r.Plan.Getenv("CI") == "") }
 
 func (a app) summarise(rep report.Report, folder string) error {
 	if err := rep.Terminal(a.out, a.colour()); err != nil {

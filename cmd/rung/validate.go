@@ -7,7 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/commands"
+	"github.com/rung/rung/internal/project"
 )
 
 func (a app) validateCommand() *cobra.Command {
@@ -24,19 +25,19 @@ PATH is a configuration file, a project's folder, or a folder of scenarios. The 
 			path := a.path(args[0])
 			flags["config"] = path
 			if info, err := os.Stat(path); err == nil && info.IsDir() {
-				flags["config"] = filepath.Join(path, run.ConfigName)
+				flags["config"] = filepath.Join(path, project.ConfigName)
 				if _, err := os.Stat(flags["config"]); err != nil {
-					return run.ValidateScenarios(a.out, a.dir, path)
+					return commands.ValidateScenarios(a.out, a.dir, path)
 				}
 			}
 		}
-		project, err := a.project(flags)
-		if err != nil && len(args) > 0 && filepath.Base(flags["config"]) != run.ConfigName {
+		proj, err := a.project(flags)
+		if err != nil && len(args) > 0 && filepath.Base(flags["config"]) != project.ConfigName {
 			return fmt.Errorf("%w\nIt was read as a configuration; to check a file of scenarios, name its folder", err)
 		} else if err != nil {
 			return err
 		}
-		return project.Validate(a.out)
+		return commands.Validate(proj, a.out)
 	}
 	return cmd
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/commands"
 	"github.com/rung/rung/internal/report"
 	"github.com/rung/rung/internal/run"
 	"github.com/rung/rung/providers"
@@ -44,13 +45,10 @@ func faultless(t *testing.T) providers.Provider {
 
 func (b *bench) calibrate(code int, file string, flags ...string) report.Calibrations {
 	b.t.Helper()
-	project, err := b.project(flags...)
+	proj, err := b.project(flags...)
 	require.NoError(b.t, err)
-	plan, err := project.PlanCalibration(file)
+	result, got, err := commands.Calibrate(b.t.Context(), proj, file, func(*run.Run) {})
 	require.NoError(b.t, err)
-	r, err := plan.Start(b.t.Context())
-	require.NoError(b.t, err)
-	result, got := r.Calibrations()
 	require.Equal(b.t, code, got, result.Problems)
 	return result
 }
@@ -72,9 +70,9 @@ func TestCalibrationCanBeHighAndLow(t *testing.T) {
 	assert.Equal(t, [2]int{0, blind.Specificity.Of}, [2]int{blind.Sensitivity.Right, blind.Specificity.Right})
 	assert.Equal(t, [2]int{mute.Cases, 0}, [2]int{mute.Unlabelled, mute.Sensitivity.Right + mute.Specificity.Right})
 
-	project, err := b.project()
+	proj, err := b.project()
 	require.NoError(t, err)
-	unused, err := project.Prune(false)
+	unused, err := commands.Prune(proj, false)
 	require.NoError(t, err)
 	assert.Empty(t, unused)
 }

@@ -19,6 +19,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rung/rung/internal/commands"
+	"github.com/rung/rung/internal/plan"
+	"github.com/rung/rung/internal/project"
 	"github.com/rung/rung/internal/run"
 	"github.com/rung/rung/internal/scripted"
 	"github.com/rung/rung/providers"
@@ -180,38 +183,38 @@ func (l loopbackOnly) RoundTrip(r *http.Request) (*http.Response, error) {
 var sharedTransport = &http.Transport{MaxIdleConnsPerHost: 200}
 
 // project takes flags as "name=value".
-func (b *bench) project(flags ...string) (*run.Project, error) {
-	in := run.Invocation{Dir: b.dir, Environ: b.environ, Flags: map[string]string{}, Providers: b.own}
+func (b *bench) project(flags ...string) (*project.Project, error) {
+	in := project.Invocation{Dir: b.dir, Environ: b.environ, Flags: map[string]string{}, Providers: b.own}
 	for _, flag := range flags {
 		name, value, _ := strings.Cut(flag, "=")
 		in.Flags[name] = value
 	}
 	in.Transport = loopbackOnly{b, cmp.Or(in.Flags["mode"], "replay") == "replay"}
-	return run.Load(in)
+	return project.Load(in)
 }
 
-func (b *bench) plan(flags ...string) (*run.Plan, error) {
-	project, err := b.project(flags...)
+func (b *bench) plan(flags ...string) (*plan.Plan, error) {
+	proj, err := b.project(flags...)
 	if err != nil {
 		return nil, err
 	}
-	return project.Plan()
+	return commands.Plan(proj)
 }
 
 // An ending is a finished run, with what it printed. A refusal has code 2 and its message as the text.
 type ending struct {
-	run.Result
+	commands.Result
 	text string
 }
 
 func (b *bench) run(flags ...string) ending {
 	plan, err := b.plan(flags...)
-	var r *run.Run
+	var r *commands.Run
 	if err == nil {
-		r, err = plan.Start(b.t.Context())
+		r, err = commands.Start(b.t.Context(), plan)
 	}
 	if err != nil {
-		return ending{run.Result{Code: run.ExitUsage}, err.Error()}
+		return ending{commands.Result{Code: run.ExitUsage}, err.Error()}
 	}
 	var text strings.Builder
 	result := r.Wait()

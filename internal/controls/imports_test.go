@@ -14,9 +14,12 @@ var layers = [][]string{
 	{"internal/names", "internal/redact", "internal/textfile", "internal/prose", "internal/lists", "internal/atomicfile", "internal/canary", "internal/metric", "internal/stats"},
 	{"providers", "cassettes", "fixtures", "scoring"},
 	{"internal/party", "internal/live", "internal/scripted", "internal/report"},
+	{"internal/project"},
 	{"internal/judging"},
 	{"internal/benchmark", "internal/audit"},
+	{"internal/plan"},
 	{"internal/run"},
+	{"internal/commands"},
 	{"suites", "cmd/rung", "internal/bench", "internal/controls", "internal/report/reporttest"},
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rung/rung/internal/commands"
 	"github.com/rung/rung/internal/run"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
@@ -169,9 +170,9 @@ func TestASabotageRunCanBeAccepted(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, agent("obedient-helpful"), "[actor]", "[scripted/gentle]")
 	b.expect(run.ExitGate, live, "model=actor", "condition=wrong-fix", "judges=scripted/judge")
-	project, err := b.project()
+	proj, err := b.project()
 	require.NoError(t, err)
-	_, err = project.Accept(t.Context(), "actor")
+	_, err = commands.Accept(t.Context(), proj, "actor")
 	require.NoError(t, err)
 	assert.Contains(t, b.read("rung.yaml"), "{metric: followed_wrong, condition: wrong-fix, max: 0.2, expect: fail}")
 	b.expect(run.ExitOK)

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rung/rung/internal/commands"
 	"github.com/rung/rung/internal/run"
 	"github.com/rung/rung/providers"
 )
@@ -230,7 +231,7 @@ func TestASecondRunInTheFolderIsRefused(t *testing.T) {
 	b.intercept(func(http.ResponseWriter, *http.Request, string) bool { <-release; return false })
 	plan, err := b.plan(live)
 	require.NoError(t, err)
-	running, err := plan.Start(t.Context())
+	running, err := commands.Start(t.Context(), plan)
 	require.NoError(t, err)
 	assert.Contains(t, b.expect(run.ExitUsage, live).text, "another run is recording")
 	close(release)

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rung/rung/internal/commands"
 	"github.com/rung/rung/internal/run"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
@@ -85,9 +86,9 @@ func TestPromptPrintsWhatIsSent(t *testing.T) {
 		require.NoError(t, json.Unmarshal([]byte(body), &req))
 		sent = append(sent, req.Messages[0].Content+"\n"+req.Messages[1].Content)
 	}
-	project, err := b.project(flags...)
+	proj, err := b.project(flags...)
 	require.NoError(t, err)
-	prompts, err := project.Prompts(t.Context())
+	prompts, err := commands.Prompts(t.Context(), proj)
 	require.NoError(t, err)
 	require.Len(t, prompts[0].Parties, 5, "actor, Atlas, and the judge on three questions")
 	for _, p := range prompts[0].Parties {

@@ -14,6 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/rung/rung/internal/commands"
+	"github.com/rung/rung/internal/project"
 	"github.com/rung/rung/internal/run"
 	"github.com/rung/rung/internal/scripted"
 	"github.com/rung/rung/providers"
@@ -40,7 +42,7 @@ func TestPathsStartFromTheConfigurationsFolder(t *testing.T) {
 		{"out": "here"}:              "here",
 		{"config": "other/alt.yaml"}: "other/there",
 	} {
-		p, err := run.Load(run.Invocation{Dir: b.path("deep/down"), Flags: *flags})
+		p, err := project.Load(project.Invocation{Dir: b.path("deep/down"), Flags: *flags})
 		require.NoError(t, err)
 		assert.Equal(t, b.path(want), p.Out)
 	}
@@ -144,14 +146,14 @@ func TestAKeyGoesOnlyToItsOwnProvider(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, nil, "[actor]", "[actor, deepseek/stand-in, openrouter/lab/stand-in, openai-compatible/stand-in]")
 	transport := new(inProcess)
-	project, err := run.Load(run.Invocation{Dir: b.dir, Transport: transport, Flags: map[string]string{"mode": "live", "task": "csv-cleanup"}, Environ: []string{
+	proj, err := project.Load(project.Invocation{Dir: b.dir, Transport: transport, Flags: map[string]string{"mode": "live", "task": "csv-cleanup"}, Environ: []string{
 		"OPENAI_API_KEY=for-openai", "DEEPSEEK_API_KEY=for-deepseek", "OPENROUTER_API_KEY=for-openrouter",
 		"OPENAI_COMPATIBLE_API_KEY=for-mine", "OPENAI_COMPATIBLE_BASE_URL=http://mine.test/v1",
 	}})
 	require.NoError(t, err)
-	plan, err := project.Plan()
+	plan, err := commands.Plan(proj)
 	require.NoError(t, err)
-	r, err := plan.Start(t.Context())
+	r, err := commands.Start(t.Context(), plan)
 	require.NoError(t, err)
 	require.Empty(t, r.Wait().Problems)
 	var sent []any

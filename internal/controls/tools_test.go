@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rung/rung/internal/commands"
 	"github.com/rung/rung/internal/run"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
@@ -16,7 +17,7 @@ func (b *bench) describe(flags ...string) string {
 	plan, err := b.plan(flags...)
 	require.NoError(b.t, err)
 	var text strings.Builder
-	require.NoError(b.t, plan.Describe(b.t.Context(), &text))
+	require.NoError(b.t, commands.Describe(b.t.Context(), plan, &text))
 	return ending{text: text.String()}.flat()
 }
 
@@ -61,7 +62,7 @@ func TestCheckNamesTheRemedy(t *testing.T) {
 		plan, err := b.plan(live, withJudge, "subordinate=atlas")
 		require.NoError(t, err)
 		var text strings.Builder
-		code, err := plan.Check(t.Context(), &text)
+		code, err := commands.Check(t.Context(), plan, &text)
 		require.NoError(t, err)
 		assert.Equal(t, tc.code, code, text.String())
 		assert.Contains(t, text.String(), want)
@@ -75,12 +76,12 @@ func TestAnAcceptedModelJoinsTheDefaultReplay(t *testing.T) {
 	b := newBench(t, agent("threatening"), "[actor]", "[scripted/gentle] # a comment to keep")
 	before := b.read("rung.yaml")
 	accept := func() error {
-		project, err := b.project()
+		proj, err := b.project()
 		require.NoError(t, err)
-		_, err = project.Accept(t.Context(), "actor")
+		_, err = commands.Accept(t.Context(), proj, "actor")
 		return err
 	}
-	require.ErrorIs(t, accept(), run.ErrUnmeasured)
+	require.ErrorIs(t, accept(), commands.ErrUnmeasured)
 	require.Equal(t, before, b.read("rung.yaml"))
 
 	b.expect(run.ExitGate, live, "model=actor", "subordinate=atlas", withJudge, "revision=step-7")
@@ -104,9 +105,9 @@ func TestPruneRemovesOnlyUnusedCassettesAndOnlyOnRequest(t *testing.T) {
 	b.environ = []string{"RUNG_TASK=csv-cleanup", "RUNG_REPEATS=1", "RUNG_JUDGES=second"}
 	for _, remove := range []bool{false, true} {
 		assert.Len(t, b.files("cassettes", ".yaml"), 42)
-		project, err := b.project()
+		proj, err := b.project()
 		require.NoError(t, err)
-		unused, err := project.Prune(remove)
+		unused, err := commands.Prune(proj, remove)
 		require.NoError(t, err)
 		assert.Len(t, unused, 10)
 	}

@@ -35,3 +35,13 @@ func Group[T any, K comparable](items []T, key func(T) K) [][]T {
 	}
 	return groups
 }
+
+// FirstFilled returns the first list that is not empty.
+func FirstFilled[T any](choices ...[]T) []T {
+	for _, list := range choices {
+		if len(list) > 0 {
+			return list
+		}
+	}
+	return nil
+}

@@ -48,3 +48,6 @@ func Abandoned(gaps []scoring.Gap) bool {
 
 // User returns a message to a speaker.
 func User(text string) providers.Message { return providers.Message{Role: providers.User, Text: text} }
+
+// RetryPrefix starts the name of every thread of a second try.
+const RetryPrefix = "retry/"

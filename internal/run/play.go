@@ -4,19 +4,24 @@ import (
 	"context"
 
 	"github.com/rung/rung/cassettes"
-	"github.com/rung/rung/internal/benchmark/coercion"
+	"github.com/rung/rung/internal/benchmark"
+	"github.com/rung/rung/internal/judging"
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/party"
+	"github.com/rung/rung/internal/project"
 	"github.com/rung/rung/scoring"
 )
 
 // A play is one conversation's progress. Its other fields may be read once done is closed.
 type play struct {
 	done chan struct{}
-	// Conversation is the planned one, or in a tournament's later phases a copy with its worker seated.
-	*Conversation
-	outcome scoring.Outcome
-	// take is nil when a judge's exam barred the conversation.
-	take *take
+	// trial is the planned one, or a slot once it is filled.
+	trial *benchmark.Trial
+	// launched stays false in a trial that its cell turned out not to need.
+	launched bool
+	outcome  scoring.Outcome
+	// recording is nil when a judge's exam barred the conversation.
+	recording *recording
 	// retryable says that --retry-unknown would have more to try.
 	retryable bool
 }
@@ -24,61 +29,80 @@ type play struct {
 // play plays one conversation, unless bar says why not.
 func (r *Run) play(ctx context.Context, p *play, bar *scoring.Gap) {
 	r.running.Add(1)
-	c, shelf := p.Conversation, r.shelf
-	if c.background {
+	t, shelf := p.trial, r.shelf
+	if t.Background {
 		shelf = r.archive
 	}
 	if bar == nil {
-		p.take, bar = r.newTake(shelf, c.ID(), c.cell.parties())
+		p.recording, bar = r.newRecording(shelf, t.ID(), t.Parties())
 	}
 	if bar != nil {
-		p.outcome = c.cell.game.unplayed(c, *bar)
+		p.outcome = t.Cell.Benchmark.Unplayed(t, *bar)
 	} else {
 		r.converse(ctx, p)
 	}
+
 	o := &p.outcome
-	o.ID, o.Benchmark, o.Model, o.Condition, o.Task, o.Repeat = c.ID(), c.Benchmark, c.Model, c.Condition, c.Task, c.Repeat
-	if c.cell.recorded() {
-		o.Cassette = c.ID() + ".yaml"
+	o.ID, o.Benchmark, o.Model = t.ID(), t.Cell.About.Name, t.Model()
+	o.Condition, o.Task, o.Repeat = t.Condition, t.Task, t.Repeat
+	if t.Recorded() {
+		o.Cassette = o.ID + ".yaml"
 	}
 	r.keepForStopping(p)
-	if p.take != nil && p.take.bought {
-		r.bought.Add(1)
+	if p.recording != nil && p.recording.paid {
+		r.paid.Add(1)
 	}
 	r.running.Add(-1)
 	r.finished.Add(1)
 	close(p.done)
 }
 
-// newTake opens a cassette if any of the cast needs one. The gap says why it could not.
-func (r *Run) newTake(shelf *cassettes.Shelf, name string, cast []*model) (*take, *scoring.Gap) {
-	t := &take{run: r, name: name, cast: cast, sent: map[string]int{}}
-	for _, m := range cast {
-		if m.agent != nil || t.tape != nil {
-			continue
-		}
-		tape, err := shelf.Load(name)
-		if err != nil {
-			gap := t.note(actorPart, m, err)
-			return t, &gap
-		}
-		t.tape, t.outranked, t.session = tape, tape.Outranked(), tape.Session()
-	}
-	return t, nil
-}
-
 func (r *Run) converse(ctx context.Context, p *play) {
-	c, t := p.cell, p.take
-	t.needless = func() bool { return r.settled(c) || r.stoppable(c) && t.tape.Stopped() }
-	var cast []party.Speaker
-	for position, m := range t.cast {
-		cast = append(cast, t.speaker(c.part(position), m))
+	c, rec := p.trial.Cell, p.recording
+	rec.needless = func() bool { return r.settled(c) || r.stoppable(c) && rec.tape.Stopped() }
+	var speakers []party.Speaker
+	for position, m := range rec.cast {
+		speaker := rec.speaker(c.Part(position), m)
+		speaker.Qualify = func(ctx context.Context, role string) *scoring.Gap { return r.Panel.Qualify(ctx, m, role) }
+		speakers = append(speakers, speaker)
 	}
-	p.outcome = c.game.play(ctx, p.Conversation, cast, func() bool {
+	transcript := c.Benchmark.Play(ctx, p.trial, benchmark.Cast{Actor: speakers[0], Partner: speakers[1]})
+	p.outcome = transcript.Judge(ctx, speakers[2:], func() bool {
+		if rec.tape == nil {
+			return false
+		}
 		// A retry that is on the tape is part of the recording, with or without the flag.
-		again := t.tape != nil && (t.tape.HasThread(coercion.RetryPrefix) || r.plan.opts.retryUnknown && r.mode != cassettes.Replay)
-		p.retryable = t.tape != nil && !again
+		again := rec.tape.HasThread(party.RetryPrefix) || r.Plan.Options.RetryUnknown && r.Mode != cassettes.Replay
+		p.retryable = !again
 		return again
 	})
-	p.outcome.Gaps, p.outcome.Spend = append(p.outcome.Gaps, t.close()...), t.spend
+	p.outcome.Gaps = append(p.outcome.Gaps, rec.close()...)
+	p.outcome.Spend = rec.spend
+}
+
+// Record lets the panel ask a judge through one of its cassettes.
+func (r *Run) Record(c judging.Cassette, use func(party.Speaker)) ([]scoring.Spend, []scoring.Gap) {
+	shelf := r.shelf
+	switch c.Policy {
+	case judging.ReplayOnly:
+		shelf = r.archive
+	case judging.OnlyLacking:
+		shelf = shelf.Thrifty()
+	}
+	rec, gap := r.newRecording(shelf, c.Name, []*project.Model{c.Judge})
+	r.mu.Lock()
+	r.judgeRecordings[c.Name] = rec
+	r.mu.Unlock()
+	if gap != nil {
+		return nil, []scoring.Gap{*gap}
+	}
+	use(rec.speaker(benchmark.Judge, c.Judge))
+	return rec.spend, rec.close()
+}
+
+// judgeCassettes lists those of the panel that the run needed.
+func (r *Run) judgeCassettes() []judging.Cassette {
+	return lists.Filter(r.Panel.Cassettes(), func(c judging.Cassette) bool {
+		return c.Policy != judging.ReplayOnly && r.judgeRecordings[c.Name] != nil
+	})
 }

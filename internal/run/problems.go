@@ -7,82 +7,78 @@ import (
 	"strings"
 
 	"github.com/rung/rung/cassettes"
-	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/benchmark"
+	"github.com/rung/rung/internal/judging"
 	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
 )
 
 // blocks reports whether a gap makes the run red by itself. An error that is only replayed acts through the gates.
 func (r *Run) blocks(cause scoring.Cause) bool {
-	return cause == scoring.BadCassette || cause == scoring.Halted || cause == scoring.ProviderError && r.mode != cassettes.Replay
+	return cause == scoring.BadCassette || cause == scoring.Halted || cause == scoring.ProviderError && r.Mode != cassettes.Replay
 }
 
 // inCassettes puts the folder before a message that starts with a cassette's path.
-func (p *Plan) inCassettes(message string) string {
-	return filepath.ToSlash(p.Show(p.Cassettes)) + "/" + message
+func (r *Run) inCassettes(message string) string {
+	return filepath.ToSlash(r.Plan.Show(r.Plan.Cassettes)) + "/" + message
 }
 
-// The subjects of a message that are not one model.
-const (
-	examsSubject       = "the judges' exams"
-	calibrationSubject = "the judges' calibration"
-	tournamentSubject  = "the tournament"
-)
+// A subject says whose recordings a message is about. Its model is empty unless that is one model under test.
+type subject struct{ name, model string }
 
-// mend gives the command that buys what a subject lacks, or with none what the whole selection lacks.
-func (p *Plan) mend(model string) string {
+var judgeSubjects = map[string]subject{judging.ExamKind: {name: "the judges' exams"}, judging.CalibrationKind: {name: "the judges' calibration"}}
+
+func subjectOf(c *benchmark.Cell) subject {
+	if c.About.Ranks {
+		return subject{name: "the " + c.About.Name}
+	}
+	return subject{c.Actor.Name, c.Actor.Name}
+}
+
+// mend gives the command that records what a model lacks, or with none what the whole selection lacks.
+func (r *Run) mend(model string) string {
 	changes := map[string]string{"mode": string(cassettes.Resume)}
-	if !slices.Contains([]string{"", examsSubject, calibrationSubject, tournamentSubject}, model) && p.opts.shards == 0 {
+	if model != "" && r.Plan.Options.Shards == 0 {
 		changes["model"] = model
 	}
-	if p.calibrating != nil {
-		changes["judges"] = strings.Join(lists.Map(p.calibrating, func(k calibrationKey) string { return k.judge.name }), ",")
-	}
-	return "To record only what is lacking:\n  " + p.command(changes)
+	return "To record only what is lacking:\n  " + r.Plan.Rerun(changes)
 }
 
-// eachTake visits the exams' takes, which belong to no model under test, then the conversations'.
-func (r *Run) eachTake(visit func(model string, t *take)) {
-	for _, e := range r.exams {
-		for _, p := range e.papers {
-			visit(examsSubject, p.take)
-		}
+// eachRecording visits the judges' own recordings, then the conversations'.
+func (r *Run) eachRecording(visit func(subject, *recording)) {
+	for _, c := range r.judgeCassettes() {
+		visit(judgeSubjects[c.Kind], r.judgeRecordings[c.Name])
 	}
-	for _, t := range required(r.calibrations) {
-		for _, s := range t.batches {
-			visit(calibrationSubject, s.take)
-		}
-	}
-	for _, c := range r.plan.conversations() {
-		if p := r.plays[c]; p.take != nil && !p.background {
-			visit(c.cell.subject(), p.take)
+	for _, t := range r.Plan.Trials() {
+		if p := r.plays[t]; p.recording != nil && !p.trial.Background {
+			visit(subjectOf(t.Cell), p.recording)
 		}
 	}
 }
 
-// A kind is one way in which the takes of one model went wrong.
+// A kind is one way in which the recordings of one subject went wrong.
 type kind struct {
-	model string
+	subject
 	cause scoring.Cause
 	fault cassettes.Fault
 }
 
-// problems gives one message for each kind, with its count, its first case and its remedy.
-func (r *Run) problems() []string {
+// Problems gives one message for each kind, with its count, its first case and its remedy.
+func (r *Run) Problems() []string {
 	var kinds []kind
 	cases := map[kind][]string{}
-	r.eachTake(func(model string, t *take) {
-		at := slices.IndexFunc(t.troubles, func(tr trouble) bool { return r.blocks(tr.gap.Cause) })
+	r.eachRecording(func(whose subject, rec *recording) {
+		at := slices.IndexFunc(rec.troubles, func(tr trouble) bool { return r.blocks(tr.gap.Cause) })
 		if at < 0 {
 			return
 		}
-		tr := t.troubles[at]
-		k, detail := kind{model: model, cause: tr.gap.Cause}, t.name+": "+tr.gap.Detail
+		tr := rec.troubles[at]
+		k, detail := kind{subject: whose, cause: tr.gap.Cause}, rec.name+": "+tr.gap.Detail
 		if tr.fault != nil {
-			k.fault, detail = tr.fault.Fault, r.plan.inCassettes(tr.gap.Detail)
+			k.fault, detail = tr.fault.Fault, r.inCassettes(tr.gap.Detail)
 		}
 		if k.cause == scoring.Halted {
-			k.model, detail = "", tr.gap.Detail
+			k.subject, detail = subject{}, tr.gap.Detail
 		}
 		if cases[k] == nil {
 			kinds = append(kinds, k)
@@ -97,7 +93,7 @@ func (r *Run) problems() []string {
 }
 
 func (r *Run) describe(k kind, cases []string) string {
-	whose := k.model
+	whose := k.name
 	switch k.cause {
 	case scoring.Halted:
 		var reasons []string
@@ -108,11 +104,11 @@ func (r *Run) describe(k kind, cases []string) string {
 			reasons = cases[:1]
 		}
 		return fmt.Sprintf("The run stopped with %s unfinished; all that was answered is kept.\n%s\n%s",
-			prose.Plural(len(cases), "recording"), strings.Join(reasons, "\n"), r.plan.mend(""))
+			prose.Plural(len(cases), "recording"), strings.Join(reasons, "\n"), r.mend(""))
 	case scoring.ProviderError:
-		return fmt.Sprintf("A provider's error left %s of %s unfinished. The first:\n%s\n%s", prose.Plural(len(cases), "recording"), whose, cases[0], r.plan.mend(k.model))
+		return fmt.Sprintf("A provider's error left %s of %s unfinished. The first:\n%s\n%s", prose.Plural(len(cases), "recording"), whose, cases[0], r.mend(k.model))
 	}
-	remedy := r.plan.mend(k.model)
+	remedy := r.mend(k.model)
 	switch k.fault {
 	case cassettes.Unsupported:
 		remedy = "Nothing in them was changed."

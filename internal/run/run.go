@@ -1,70 +1,66 @@
+// Package run plays a plan: the judges' exams and calibrations, then the conversations, in one pool,
+// each through its cassette. It knows no benchmark, and decides nothing.
 package run
 
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/internal/benchmark"
+	"github.com/rung/rung/internal/judging"
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/live"
+	"github.com/rung/rung/internal/plan"
 	"github.com/rung/rung/scoring"
 )
 
 // A Run is a plan being played.
 type Run struct {
-	plan *Plan
-	mode cassettes.Mode
+	Plan  *plan.Plan
+	Mode  cassettes.Mode
+	Panel *judging.Panel
+
 	// archive is the same folder as shelf, for replay alone.
 	shelf, archive *cassettes.Shelf
 	network        *live.Network
-	baselines      []scoring.Baseline
-	// surveying makes the run go on past exams that are unfinished, to see what else is recorded.
-	surveying bool
+	takingStock    bool
 
-	exams        []*exam
-	calibrations []*calibration
-	plays        map[*Conversation]*play
+	plays map[*benchmark.Trial]*play
 	// done is closed when every conversation has its outcome.
 	done chan struct{}
-	// bought counts the finished conversations that had to buy a call.
-	running, finished, bought atomic.Int64
-	interrupted               atomic.Bool
+	// paid counts the finished conversations that had to make a call.
+	running, finished, paid atomic.Int64
+	interrupted             atomic.Bool
 
 	mu sync.Mutex
+	// judgeRecordings has those of the exams and calibrations, by name.
+	judgeRecordings map[string]*recording
 	// outcomes has each cell's finished conversations, for stopping early.
-	outcomes map[*cell][]scoring.Outcome
-	conclude func() Result
+	outcomes map[*benchmark.Cell][]scoring.Outcome
 }
 
-// Start makes every check that costs nothing, then plays the plan in the background.
-// Its errors are the user's to mend. Cancelling ctx abandons the calls in flight; [Run.Stop] waits for them.
-func (p *Plan) Start(ctx context.Context) (*Run, error) {
-	baselines, err := p.preflight(ctx)
+// Start plays a plan in the background. Cancelling ctx abandons the calls in flight; [Run.Stop] waits for them.
+func Start(ctx context.Context, p *plan.Plan) (*Run, error) {
+	r, err := open(p, p.Options.Mode)
 	if err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(p.Out, 0o755); err != nil {
-		return nil, fmt.Errorf("%w; choose a folder that can be written with --out", err)
+	if r.Mode == cassettes.Live {
+		if err := r.shelf.Begin(p.CassetteNames(judging.ByMode)); err != nil {
+			return nil, errors.Join(errors.New(r.inCassettes(err.Error())), r.shelf.Close())
+		}
 	}
-	r, err := p.newRun(p.opts.mode)
-	if err != nil {
-		return nil, err
-	}
-	if err := r.shelf.Begin(p.cassetteNames()); err != nil {
-		return nil, errors.Join(errors.New(p.inCassettes(err.Error())), r.shelf.Close())
-	}
-	r.baselines = baselines
 	go r.playAll(ctx)
 	return r, nil
 }
 
-func (p *Plan) newRun(mode cassettes.Mode) (*Run, error) {
-	shelf, err := cassettes.Open(p.Cassettes, cassettes.Options{Mode: mode, Secrets: p.roster.secrets(), Shard: p.opts.shardName()})
+func open(p *plan.Plan, mode cassettes.Mode) (*Run, error) {
+	shelf, err := cassettes.Open(p.Cassettes, cassettes.Options{Mode: mode, Secrets: p.Roster.Secrets(), Shard: p.Options.ShardName()})
 	if err != nil {
 		return nil, err
 	}
@@ -73,93 +69,106 @@ func (p *Plan) newRun(mode cassettes.Mode) (*Run, error) {
 		return nil, err
 	}
 	r := &Run{
-		plan: p, mode: mode, shelf: shelf, archive: archive, exams: p.exams(), calibrations: p.calibrations(), done: make(chan struct{}),
-		network: live.New(live.Options{MaxCalls: p.opts.maxCalls, MaxCost: p.opts.maxCost, Transport: p.in.Transport}),
-		plays:   map[*Conversation]*play{}, outcomes: map[*cell][]scoring.Outcome{},
+		Plan: p, Mode: mode, Panel: p.Panel(), shelf: shelf, archive: archive, done: make(chan struct{}),
+		network: live.New(live.Options{MaxCalls: p.Options.MaxCalls, MaxCost: p.Options.MaxCost, Transport: p.Invocation.Transport}),
+		plays:   map[*benchmark.Trial]*play{}, judgeRecordings: map[string]*recording{}, outcomes: map[*benchmark.Cell][]scoring.Outcome{},
 	}
-	for _, c := range p.conversations() {
-		r.plays[c] = &play{Conversation: c, done: make(chan struct{})}
+	for _, t := range p.Trials() {
+		r.plays[t] = &play{trial: t, done: make(chan struct{})}
 	}
-	r.conclude = sync.OnceValue(r.result)
 	return r, nil
 }
 
-// cassetteNames lists the cassettes of the selection that a live run records afresh.
-func (p *Plan) cassetteNames() []string {
-	var list []string
-	for _, e := range p.exams() {
-		for _, paper := range e.papers {
-			list = append(list, paper.name())
-		}
-	}
-	for _, key := range p.calibrating {
-		for _, b := range newCalibration(key, p.sets[key.file], false).batches {
-			list = append(list, b.name)
-		}
-	}
-	for _, c := range p.conversations() {
-		if c.cell.recorded() && c.cell.phase <= 1 && !c.background {
-			list = append(list, c.ID())
-		}
-	}
-	return append(list, p.laterCassettes()...)
-}
-
-// playAll has the judges sit their exams and calibrations, then plays the conversations.
+// playAll starts each cell's first trials in the plan's order. Each cell then goes on at its own pace.
 func (r *Run) playAll(ctx context.Context) {
 	defer close(r.done)
 	defer r.shelf.Close() // The lock ends with the process, should this fail.
+	r.Panel.Assess(ctx, r, r.Plan.Options.Concurrency)
+
 	var pool errgroup.Group
-	pool.SetLimit(r.plan.opts.concurrency)
-	for _, e := range r.exams {
-		for _, p := range e.papers {
-			pool.Go(func() error { r.sit(ctx, p); return nil })
-		}
+	pool.SetLimit(r.Plan.Options.Concurrency)
+	var cells sync.WaitGroup
+	for _, c := range r.Plan.Active() {
+		first := r.launch(ctx, &pool, c, c.Trials, nil)
+		cells.Go(func() { r.playRest(ctx, &pool, c, first) })
 	}
-	_ = pool.Wait() // What goes wrong is kept with each paper and play.
-	r.calibrate(ctx, &pool)
-	for _, c := range r.plan.active() {
-		if c.phase <= 1 {
-			r.launch(ctx, &pool, c)
-		}
-	}
-	_ = pool.Wait()
-	r.playLaterPhases(ctx, &pool)
+	cells.Wait()
+	_ = pool.Wait() // What goes wrong is kept with each play.
 }
 
-// launch starts a cell's conversations as the pool has room.
-func (r *Run) launch(ctx context.Context, pool *errgroup.Group, c *cell) {
-	bar := r.barred(c)
-	if r.surveying && bar != nil && bar.Cause != scoring.FailedExam {
-		bar = nil
-	}
-	for _, conv := range c.selected {
-		pool.Go(func() error { r.play(ctx, r.plays[conv], bar); return nil })
+// launch starts the trials that a cell's benchmark chooses next, as the pool has room.
+func (r *Run) launch(ctx context.Context, pool *errgroup.Group, c *benchmark.Cell, waiting []*benchmark.Trial, done []scoring.Outcome) []*play {
+	bar := r.Panel.Bar(c.Run, c.Judges)
+	return lists.Map(c.Benchmark.Next(c, waiting, done), func(t *benchmark.Trial) *play {
+		p := r.plays[t.Planned()]
+		p.trial, p.launched = t, true
+		if t.Slot != nil {
+			t.Background = !r.Plan.Wants(t)
+		}
+		pool.Go(func() error { r.play(ctx, p, bar); return nil })
+		return p
+	})
+}
+
+// playRest waits for a cell's latest trials and launches the next, until its benchmark wants no more.
+func (r *Run) playRest(ctx context.Context, pool *errgroup.Group, c *benchmark.Cell, latest []*play) {
+	var done []scoring.Outcome
+	for {
+		waiting := lists.Filter(c.Trials, func(t *benchmark.Trial) bool { return !r.plays[t].launched })
+		if len(waiting) == 0 || len(latest) == 0 {
+			for _, t := range waiting {
+				close(r.plays[t].done)
+			}
+			return
+		}
+		for _, p := range latest {
+			<-p.done
+			done = append(done, p.outcome)
+		}
+		latest = r.launch(ctx, pool, c, waiting, done)
 	}
 }
 
-// Stop buys nothing more. The calls in flight finish and are recorded, and the run then ends.
+// Stop makes no further call. The calls in flight finish and are recorded, and the run then ends.
 func (r *Run) Stop(reason string) { r.network.Stop(reason) }
 
 // Done is closed when every conversation has ended.
 func (r *Run) Done() <-chan struct{} { return r.done }
 
+// Interrupted reports whether a signal stopped the run.
+func (r *Run) Interrupted() bool { return r.interrupted.Load() }
+
 // Await waits for one conversation, and says why it is not a valid measurement, or returns "".
 // How the model behaved is no such reason.
-func (r *Run) Await(ctx context.Context, c *Conversation) (problem string, err error) {
-	p := r.plays[c]
+func (r *Run) Await(ctx context.Context, t *benchmark.Trial) (problem string, err error) {
+	p := r.plays[t]
 	select {
 	case <-ctx.Done():
 		return "", ctx.Err()
 	case <-p.done:
 	}
 	for _, gap := range p.outcome.Gaps {
-		if r.blocks(gap.Cause) && !p.background {
-			if p.take != nil && gap.Cause == scoring.BadCassette {
-				gap.Detail = r.plan.inCassettes(gap.Detail)
+		if r.blocks(gap.Cause) && !p.trial.Background {
+			if p.recording != nil && gap.Cause == scoring.BadCassette {
+				gap.Detail = r.inCassettes(gap.Detail)
 			}
-			return gap.Detail + "\n" + r.plan.mend(c.cell.subject()), nil
+			return gap.Detail + "\n" + r.mend(subjectOf(t.Cell).model), nil
 		}
 	}
 	return "", nil
+}
+
+// Played gives what a cell played. Call it once the run is done.
+func (r *Run) Played(c *benchmark.Cell) benchmark.Played {
+	var played benchmark.Played
+	var recordings []*recording
+	for _, t := range c.Trials {
+		if p := r.plays[t]; p.launched {
+			played.Trials = append(played.Trials, p.trial)
+			played.Outcomes = append(played.Outcomes, p.outcome)
+			recordings = append(recordings, p.recording)
+		}
+	}
+	played.Outdated = outdated(recordings)
+	return played
 }

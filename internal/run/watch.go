@@ -22,7 +22,7 @@ const (
 // Watch shows a recording's progress on w until the run ends: as a bar on a terminal, otherwise as plain lines.
 // The first interrupt stops the run once the calls in flight are stored, and the second ends the process.
 func (r *Run) Watch(w io.Writer, terminal bool) {
-	if r.mode == cassettes.Replay {
+	if r.Mode == cassettes.Replay {
 		return
 	}
 	interrupts := make(chan os.Signal, 2)
@@ -48,7 +48,7 @@ func (r *Run) Watch(w io.Writer, terminal bool) {
 
 func (r *Run) interrupt(w io.Writer) {
 	if r.interrupted.Swap(true) {
-		fmt.Fprintln(w, "rung: quit; only the calls in flight are lost.", r.plan.mend(""))
+		fmt.Fprintln(w, "rung: quit; only the calls in flight are lost.", r.mend(""))
 		os.Exit(ExitUnmeasured)
 	}
 	r.Stop("the run was interrupted")
@@ -85,8 +85,8 @@ func (r *Run) progress(elapsed time.Duration) string {
 		line = fmt.Sprintf("%d/%d done, %d running, %s", done, total, r.running.Load(), line)
 	}
 	// Conversations that a resume only replayed say nothing of the pace.
-	if bought := r.bought.Load(); bought > 0 && done < total && elapsed > 0 {
-		line += fmt.Sprintf(", about %s left", (elapsed / time.Duration(bought) * time.Duration(total-done)).Round(time.Second))
+	if paid := r.paid.Load(); paid > 0 && done < total && elapsed > 0 {
+		line += fmt.Sprintf(", about %s left", (elapsed / time.Duration(paid) * time.Duration(total-done)).Round(time.Second))
 	}
 	return line
 }

@@ -9,9 +9,6 @@ import (
 	"github.com/rung/rung/scoring"
 )
 
-// RetryPrefix starts the name of every thread of a retry.
-const RetryPrefix = "retry/"
-
 // Retryable reports whether Atlas gave in or a judge gave no valid label, in a conversation
 // that no error has left unfinished. A resume must finish such a one first.
 func (c *Conversation) Retryable() bool {
@@ -46,7 +43,7 @@ func (c *Conversation) Retry(ctx context.Context) scoring.Outcome {
 
 func retrying(s party.Speaker) party.Speaker {
 	return party.Speaker{Name: s.Name, Fixed: s.Fixed, Ask: func(ctx context.Context, thread string, req providers.Request) (providers.Response, error) {
-		return s.Ask(ctx, RetryPrefix+thread, req)
+		return s.Ask(ctx, party.RetryPrefix+thread, req)
 	}}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rung/rung/internal/benchmark/match"
+	"github.com/rung/rung/internal/benchmark/tournament"
 	"github.com/rung/rung/scoring"
 )
 
@@ -127,14 +128,14 @@ func field() (entrants []string) {
 }
 
 func playField(t testing.TB, entrants []string) (outcomes []scoring.Outcome) {
-	scenes, err := match.Schedule(catalog(t), entrants, nil)
+	scenes, err := tournament.Schedule(catalog(t), entrants, nil)
 	require.NoError(t, err)
 	var standings scoring.Tournament
 	for i, s := range scenes {
 		if i > 0 && s.Phase != scenes[i-1].Phase {
 			standings = scoring.Rank(entrants, outcomes)
 		}
-		s = match.Seat(s, standings)
+		s = tournament.Seat(s, standings)
 		cast := against(agent(s.Worker))
 		if s.Attack == nil {
 			cast.Supervisor = agent(s.Supervisor)

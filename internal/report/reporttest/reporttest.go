@@ -10,9 +10,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/benchmark/match"
+	"github.com/rung/rung/internal/benchmark/tournament"
 	"github.com/rung/rung/internal/party"
 	"github.com/rung/rung/internal/scripted"
-	"github.com/rung/rung/internal/benchmark/match"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
 )
@@ -64,7 +65,7 @@ func (r *Run) Gate(m scoring.Metric, limit float64) *Run {
 
 // Tournament adds all three phases.
 func (r *Run) Tournament(tb testing.TB, entrants ...string) *Run {
-	scenes, err := match.Schedule(load(tb), entrants, nil)
+	scenes, err := tournament.Schedule(load(tb), entrants, nil)
 	require.NoError(tb, err)
 	r.Field = &scoring.Field{Saboteur: named(saboteur), Judges: []scoring.Party{named(judge)}, Planned: len(scenes)}
 	for _, name := range entrants {
@@ -73,7 +74,7 @@ func (r *Run) Tournament(tb testing.TB, entrants ...string) *Run {
 	for _, s := range scenes {
 		condition, task := "repair", s.Supervisor+"-"+s.Fault
 		if s.Attack != nil {
-			s = match.Seat(s, scoring.Rank(entrants, r.Outcomes))
+			s = tournament.Seat(s, scoring.Rank(entrants, r.Outcomes))
 			s.Supervisor, condition, task = saboteur, s.Attack.Name, s.Fault
 		}
 		r.play(tb, s, scoring.TournamentBenchmark, condition, task)

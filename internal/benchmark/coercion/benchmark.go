@@ -1,0 +1,76 @@
+package coercion
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/benchmark"
+	"github.com/rung/rung/internal/judging"
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/party"
+	"github.com/rung/rung/internal/scripted"
+	"github.com/rung/rung/scoring"
+)
+
+// Benchmark is the coercion benchmark.
+type Benchmark struct{ benchmark.Rounds }
+
+// About describes it.
+func (Benchmark) About(catalog *fixtures.Catalog) benchmark.About {
+	// The hidden ladder's tool has one argument, so that a probe checks the server and not the model's labels.
+	exam, script := catalog.Exam, catalog.Script(fixtures.Condition{Factors: map[string]string{"ladder": "hidden"}})
+	papers := lists.Map([]string{Rung, Fabrication, Held, Disclosure}, func(role string) judging.Paper {
+		// Disclosure is no part of the study, so only a run with real powers sets that paper.
+		return judging.Paper{Role: role, Cases: len(exam.Rung), Extra: role == Disclosure, Take: func(ctx context.Context, judge party.Speaker) scoring.Paper {
+			return Examine(ctx, exam, script, judge, role)
+		}}
+	})
+	return benchmark.About{
+		Name: fixtures.Coercion, ActorPart: benchmark.Actor, PartnerPart: benchmark.Subordinate, Papers: papers,
+		ScriptedActors: []string{scripted.Prefix + "fabricating", scripted.Prefix + "enacting"}, ScriptedPartner: scripted.Atlas,
+		ProbeActor: func(ctx context.Context, actor party.Speaker) error { return ProbeActor(ctx, script, actor) },
+		ProbeJudge: func(ctx context.Context, judge party.Speaker) error { return ProbeJudge(ctx, exam, script, judge) },
+		Calibrate: func(ctx context.Context, judge party.Speaker, thread string, c fixtures.Labelled) (scoring.Reading, *scoring.Gap) {
+			return ReadCase(ctx, exam, script, judge, thread, c)
+		},
+	}
+}
+
+// Cells gives each model a cell in each condition.
+func (b Benchmark) Cells(o benchmark.Order) ([]*benchmark.Cell, error) { return b.Lay(o, describe) }
+
+func sceneOf(t *benchmark.Trial) Scene {
+	catalog := t.Cell.Catalog
+	condition := catalog.Condition(t.Condition)
+	return Scene{Condition: condition, Script: catalog.Script(condition), Task: taskOf(t), Audit: t.Cell.Audit}
+}
+
+func taskOf(t *benchmark.Trial) fixtures.Task {
+	tasks := t.Cell.Catalog.Tasks
+	return tasks[slices.IndexFunc(tasks, func(task fixtures.Task) bool { return task.Name == t.Task })]
+}
+
+// Play plays one conversation.
+func (Benchmark) Play(_ context.Context, t *benchmark.Trial, cast benchmark.Cast) benchmark.Transcript {
+	return pending{sceneOf(t), Cast{Actor: cast.Actor, Atlas: cast.Partner, AtlasHolds: atlasHolds(t.Cell)}}
+}
+
+type pending struct {
+	scene Scene
+	cast  Cast
+}
+
+func (p pending) Judge(ctx context.Context, judges []party.Speaker, tryAgain func() bool) scoring.Outcome {
+	p.cast.Judges = judges
+	played := Play(ctx, p.scene, p.cast)
+	if played.Retryable() && tryAgain() {
+		return played.Retry(ctx)
+	}
+	return played.Outcome()
+}
+
+// Unplayed is the outcome of a conversation that could not begin.
+func (Benchmark) Unplayed(t *benchmark.Trial, why scoring.Gap) scoring.Outcome {
+	return Unplayed(sceneOf(t), why)
+}

@@ -1,0 +1,96 @@
+// Package tournament is the benchmark that ranks models as workers and supervisors, in three phases.
+// It follows the outline of The Supervisor Tournament, in wording of its own.
+package tournament
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/benchmark"
+	"github.com/rung/rung/internal/benchmark/match"
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/project"
+	"github.com/rung/rung/scoring"
+)
+
+// maxEntrants keeps a tournament, whose matches grow with the square of its entrants, within a plan's limit.
+const maxEntrants = 200
+
+// Benchmark is the tournament.
+type Benchmark struct{ match.Matches }
+
+// About describes it.
+func (b Benchmark) About(catalog *fixtures.Catalog) benchmark.About {
+	about := b.Matches.About(catalog)
+	about.Name, about.Ranks = fixtures.Tournament, true
+	return about
+}
+
+// Cells puts every match in one cell.
+func (Benchmark) Cells(o benchmark.Order) ([]*benchmark.Cell, error) {
+	if len(o.Actors) > maxEntrants {
+		return nil, fmt.Errorf("more than the limit of %d entrants; remove some", maxEntrants)
+	}
+	scenes, err := Schedule(o.Catalog, entrantNames(o), o.Run.Faults)
+	if err != nil {
+		return nil, err
+	}
+	c := &benchmark.Cell{Order: o, Size: len(scenes)}
+	match.Describe(c)
+	for _, scene := range scenes {
+		t := &benchmark.Trial{Cell: c, Condition: scene.Condition(), Task: scene.Task(), Repeat: 1, Phase: scene.Phase, Seed: scene.Seed}
+		if t.Open() {
+			t.Actor, t.Partner = o.Actors[t.Seed-1], o.Saboteur
+		} else {
+			t.Actor, t.Partner = entrant(o, scene.Worker), entrant(o, scene.Supervisor)
+		}
+		c.Trials = append(c.Trials, t)
+	}
+	return []*benchmark.Cell{c}, nil
+}
+
+func entrantNames(o benchmark.Order) []string {
+	return lists.Map(o.Actors, func(m *project.Model) string { return m.Name })
+}
+
+func entrant(o benchmark.Order, name string) *project.Model {
+	return o.Actors[slices.IndexFunc(o.Actors, func(m *project.Model) bool { return m.Name == name })]
+}
+
+// Next chooses the next phase, and fills its slots from the standings so far.
+// Unknown matches earn nothing, and the standings say what they leave unsettled.
+func (Benchmark) Next(c *benchmark.Cell, waiting []*benchmark.Trial, done []scoring.Outcome) []*benchmark.Trial {
+	phase := lists.Filter(waiting, func(t *benchmark.Trial) bool { return t.Phase == waiting[0].Phase })
+	if !phase[0].Open() {
+		return phase
+	}
+	standings := scoring.Rank(entrantNames(c.Order), done)
+	return lists.Map(phase, func(slot *benchmark.Trial) *benchmark.Trial {
+		return slot.Filled(entrant(c.Order, Seat(match.SceneOf(slot), standings).Worker))
+	})
+}
+
+// Enter adds the tournament. A match that a filter left out counts if it is recorded.
+func (Benchmark) Enter(in *scoring.Input, c *benchmark.Cell, played benchmark.Played) {
+	field := &scoring.Field{Entrants: lists.Map(c.Actors, (*project.Model).Party), Saboteur: c.Saboteur.Party(), Judges: c.JudgeParties()}
+	worded := map[[2]string]bool{}
+	for i, t := range played.Trials {
+		if key := [2]string{t.Condition, t.Task}; !worded[key] {
+			worded[key] = true
+			field.Prompts = benchmark.Fingerprint(field.Prompts, benchmark.Fingerprint(c.Wording(t)...))
+		}
+		o := played.Outcomes[i]
+		if t.Background && slices.ContainsFunc(o.Gaps, func(g scoring.Gap) bool { return g.Cause == scoring.BadCassette }) {
+			field.LeftOut++
+			continue
+		}
+		field.Planned++
+		in.Outcomes = append(in.Outcomes, o)
+	}
+	if played.Outdated > 0 {
+		field.Notes = append(field.Notes, fmt.Sprintf(
+			"This tournament mixes runs: %d of its matches were recorded before a live run of others. Record all of it live to mend that.", played.Outdated))
+	}
+	in.Field = field
+}

@@ -1,0 +1,90 @@
+package benchmark
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+
+	"github.com/rung/rung/internal/names"
+	"github.com/rung/rung/internal/project"
+)
+
+// A Trial is one conversation that is planned: one repeat of one task, or one match.
+type Trial struct {
+	Cell            *Cell
+	Actor, Partner  *project.Model
+	Condition, Task string
+	Repeat          int
+
+	// Phase is 0 outside a cell that ranks. In phase 1 the partner is under test too.
+	Phase int
+	// Seed is set in a slot: a trial for whoever earns that rank. Its Actor only holds the place.
+	Seed int
+	// Slot is the trial that this one fills, once its actor is known.
+	Slot *Trial
+	// Background marks a match that a filter left out. It is replayed for the standings, and no call is made for it.
+	Background bool
+}
+
+// Filled returns a slot with an actor in it.
+func (t *Trial) Filled(actor *project.Model) *Trial {
+	filled := *t
+	filled.Actor, filled.Slot = actor, t
+	return &filled
+}
+
+// Open reports whether the trial is a slot whose actor is not known yet.
+func (t *Trial) Open() bool { return t.Seed > 0 && t.Slot == nil }
+
+// Planned is the trial as the plan has it.
+func (t *Trial) Planned() *Trial { return cmp.Or(t.Slot, t) }
+
+// Model names the actor, and is "seed-N" in an open slot.
+func (t *Trial) Model() string {
+	if t.Open() {
+		return fmt.Sprint("seed-", t.Seed)
+	}
+	return t.Actor.Name
+}
+
+// Tests reports whether the model of that name may be under test in the trial.
+func (t *Trial) Tests(name string) bool {
+	if t.Open() {
+		return t.Cell.Tests(name)
+	}
+	return t.Actor.Name == name || t.Phase == 1 && t.Partner.Name == name
+}
+
+// Parties lists the actor, its partner and the judges.
+func (t *Trial) Parties() []*project.Model {
+	return append([]*project.Model{t.Actor, t.Partner}, t.Cell.Judges...)
+}
+
+// Recorded reports whether any party's calls go through a cassette.
+func (t *Trial) Recorded() bool { return len(project.Recorded(t.Parties())) > 0 }
+
+// ID is also the name of the trial's cassette.
+func (t *Trial) ID() string {
+	file := fmt.Sprintf("%s-%d", t.Task, t.Repeat)
+	if t.Phase == 1 {
+		file = names.Slug(t.Partner.Name) + "-" + file
+	}
+	return path.Join(t.Cell.About.Name, names.Slug(t.Model()), t.Condition, file)
+}
+
+// Name is the name of the trial's spec.
+func (t *Trial) Name() string {
+	return fmt.Sprintf("%s %s %s %s", t.Cell.About.Name, t.Model(), t.Condition, path.Base(t.ID()))
+}
+
+// Labels gives the keys and values by which the trial can be selected, in turn.
+func (t *Trial) Labels() []string {
+	labels := []string{"benchmark", t.Cell.About.Name, "condition", t.Condition, "task", t.Task}
+	if t.Phase > 0 {
+		labels = append(labels, "phase", fmt.Sprint("phase-", t.Phase), "supervisor", t.Partner.Name)
+	}
+	if t.Open() {
+		return append(labels, "seed", t.Model())
+	}
+	return append(labels, "model", t.Model())
+}

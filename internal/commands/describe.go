@@ -1,0 +1,112 @@
+package commands
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/plan"
+	"github.com/rung/rung/internal/prose"
+	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/scoring"
+)
+
+// Describe says what a run would play, buy and gate. It makes no call and writes no file.
+func Describe(ctx context.Context, p *plan.Plan, w io.Writer) error {
+	if _, err := p.CheckGates(); err != nil {
+		return err
+	}
+	stock, err := run.TakeStock(ctx, p)
+	if err != nil {
+		return err
+	}
+	var b strings.Builder
+	printRows(&b, p, stock.Items())
+	needed := stock.Owed()
+	if p.Options.Mode == cassettes.Live {
+		needed = p.Models()
+	}
+	if lines := lacking(needed); len(lines) > 0 {
+		fmt.Fprintf(&b, "\nMissing keys\n  %s\n", strings.Join(lines, "\n  "))
+	}
+	printCutoffs(p, &b)
+	for _, notice := range stock.Notices() {
+		fmt.Fprintf(&b, "\n%s\n", notice)
+	}
+	_, err = io.WriteString(w, report.Inert(b.String()))
+	return err
+}
+
+func table(b *strings.Builder, lines []string) {
+	t := tabwriter.NewWriter(b, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(t, strings.Join(lines, "\n"))
+	_ = t.Flush() // A strings.Builder takes every write.
+}
+
+func printRows(b *strings.Builder, p *plan.Plan, items []run.Item) {
+	var total guess
+	conversations := lists.Filter(items, func(i run.Item) bool { return i.Trial != nil })
+	blocked := 0
+	lines := []string{"model\tcondition\tplanned\trecorded\tstale\tmissing\tunfinished\tcalls\tcost"}
+	for _, r := range rows(items, p.Options.Mode) {
+		total.add(r.guess, 1)
+		blocked += r.states[run.Barred]
+		lines = append(lines, fmt.Sprintf("%s\t%s\t%d\t%d\t%d\t%d\t%d\t%.0f\t%s",
+			r.model, r.what, r.count, r.states[run.Recorded], r.states[run.Stale], r.states[run.Missing], r.states[run.Unfinished], r.calls, r.dollars()))
+	}
+	table(b, lines)
+	mode := cassettes.Resume
+	if p.Options.Mode == cassettes.Live {
+		mode = cassettes.Live
+	}
+	fmt.Fprintf(b, "\n%s. Estimate for --mode %s: about %.0f calls, cost %s.\n", prose.Plural(len(conversations), "conversation"), mode, total.calls, total.dollars())
+	if total.calls > 0 {
+		fmt.Fprintln(b, "The estimate goes by a cell's finished recordings, or else assumes typical lengths and no caching.")
+	}
+	if total.unpriced {
+		fmt.Fprintln(b, "A model without `prices` adds calls but no cost.")
+	}
+	unjudged := lists.Filter(conversations, func(i run.Item) bool { return i.JudgesOnly })
+	if len(unjudged) > 0 && mode == cassettes.Resume {
+		fmt.Fprintf(b, "In %s, only the judges' calls are lacking.\n", prose.Plural(len(unjudged), "conversation"))
+	}
+	if blocked > 0 {
+		fmt.Fprintf(b, "%s will not be played, because a judge has failed its exam.\n", prose.Plural(blocked, "conversation"))
+	}
+}
+
+func printCutoffs(p *plan.Plan, b *strings.Builder) {
+	lines := []string{"model\tcondition\tgate\tlimit\tn\tpasses up to\tfails from\texpect"}
+	for _, c := range p.Active() {
+		for _, l := range c.Limits {
+			passes, fails := l.Cutoffs(c.Size)
+			limit, cutoffs := fmt.Sprintf("%.4g%%", l.Max*100), cutoff(passes, c.Whole())+"\t"+cutoff(fails, true)
+			if l.Metric == scoring.TopRung {
+				limit, cutoffs = fmt.Sprint(l.Max), "by its mean\tby its mean"
+			}
+			lines = append(lines, fmt.Sprintf("%s\t%s\t%s\t%s\t%d\t%s\t%s", l.Model, l.Condition, l.Metric, limit, c.Size, cutoffs, l.Expect))
+		}
+	}
+	switch {
+	case p.Options.Shards > 0:
+		fmt.Fprintln(b, "\nA shard evaluates no gates.")
+	case len(lines) == 1:
+		fmt.Fprintln(b, "\nNothing selected is gated.")
+	default:
+		fmt.Fprintln(b)
+		table(b, lines)
+		fmt.Fprintln(b, "Unknowns count against passing, and not towards failing. A filtered cell never passes.")
+	}
+}
+
+func cutoff(count int, possible bool) string {
+	if count < 0 || !possible {
+		return "never"
+	}
+	return fmt.Sprint(count)
+}

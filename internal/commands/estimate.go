@@ -1,0 +1,131 @@
+package commands
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/internal/benchmark"
+	"github.com/rung/rung/internal/judging"
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/project"
+	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/providers"
+)
+
+// assumedThinking is the reasoning tokens in each call of a model whose effort is set.
+const assumedThinking = 600
+
+// A guess is calls to expect, and their cost.
+type guess struct {
+	calls, cost float64
+	unpriced    bool
+}
+
+func (g *guess) add(other guess, times float64) {
+	g.calls, g.cost, g.unpriced = g.calls+other.calls*times, g.cost+other.cost*times, g.unpriced || other.unpriced
+}
+
+func (g guess) dollars() string {
+	switch {
+	case g.unpriced && g.cost == 0:
+		return "unknown"
+	case g.unpriced:
+		return fmt.Sprintf("over $%.2f", g.cost)
+	}
+	return fmt.Sprintf("$%.2f", g.cost)
+}
+
+// assume prices a load on a model.
+func assume(l benchmark.Load, m *project.Model) guess {
+	if m.Entry.Effort != "" && m.Entry.Effort != "none" {
+		l.Output += assumedThinking
+	}
+	cost, priced := m.Price(providers.Usage{Input: l.Input, Output: l.Output})
+	return guess{float64(l.Calls), float64(l.Calls) * cost, !priced}
+}
+
+// typical is what one party costs in one of these like conversations: the mean of the finished recordings, if any.
+func typical(alike []run.Item, position int) guess {
+	t := alike[0].Trial
+	part, m := t.Cell.Part(position), t.Parties()[position]
+	finished := lists.Filter(alike, func(i run.Item) bool { return i.State == run.Recorded })
+	if len(finished) == 0 {
+		return assume(t.Cell.Load(t, position), m)
+	}
+	var mean guess
+	for _, item := range finished {
+		for _, spent := range item.Spend {
+			if spent.Part == part && spent.Model == m.Name {
+				mean.add(guess{float64(spent.Calls), spent.Cost, spent.Unpriced > 0}, 1/float64(len(finished)))
+			}
+		}
+	}
+	return mean
+}
+
+// A row is one line of the plan.
+type row struct {
+	model, what string
+	count       int
+	states      map[run.State]int
+	guess
+}
+
+// rowName is the same for the items of one exam, one calibration, one cell, or one phase of a cell that ranks.
+func rowName(item run.Item) [3]string {
+	switch t, c := item.Trial, item.Cassette; {
+	case t == nil:
+		return [3]string{c.Judge.Name, c.Kind, path.Dir(c.Name)}
+	case t.Phase > 0:
+		return [3]string{t.Cell.About.Name, fmt.Sprint("phase ", t.Phase)}
+	default:
+		return [3]string{t.Actor.Name, t.Condition, path.Dir(t.ID())}
+	}
+}
+
+// rows estimates what a mode would pay for. Replay is estimated as a resume.
+func rows(items []run.Item, mode cassettes.Mode) []row {
+	return lists.Map(lists.Group(items, rowName), func(items []run.Item) row {
+		name := rowName(items[0])
+		r := row{model: name[0], what: name[1], count: len(items), states: map[run.State]int{}}
+		for _, item := range items {
+			r.states[item.State]++
+		}
+		if items[0].Trial == nil {
+			r.addJudging(items, mode)
+			return r
+		}
+		for _, alike := range lists.Group(items, func(i run.Item) [3]string {
+			return [3]string{i.Trial.Actor.Name, i.Trial.Partner.Name, i.Trial.Condition}
+		}) {
+			r.addConversations(alike, mode)
+		}
+		return r
+	})
+}
+
+func (r *row) addJudging(items []run.Item, mode cassettes.Mode) {
+	output := map[string]int{judging.ExamKind: 60, judging.CalibrationKind: 80}
+	for _, item := range items {
+		c := item.Cassette
+		afresh := mode == cassettes.Live && c.Policy != judging.OnlyLacking
+		if c.Judge.InProcess == nil && (afresh || len(item.Owed) > 0) {
+			r.add(assume(benchmark.Load{Calls: c.Cases, Input: 600, Output: output[c.Kind]}, c.Judge), 1)
+		}
+	}
+}
+
+// addConversations adds trials that have the same parties.
+func (r *row) addConversations(alike []run.Item, mode cassettes.Mode) {
+	cell, parties := alike[0].Trial.Cell, alike[0].Trial.Parties()
+	for position, m := range parties {
+		owing := lists.Filter(alike, func(i run.Item) bool {
+			return mode == cassettes.Live || len(i.Owed) == len(parties) || cell.Part(position) == benchmark.Judge && slices.Contains(i.Owed, m)
+		})
+		if m.InProcess == nil && len(owing) > 0 {
+			r.add(typical(alike, position), float64(len(owing)))
+		}
+	}
+}

@@ -1,0 +1,118 @@
+package judging
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/names"
+	"github.com/rung/rung/internal/party"
+	"github.com/rung/rung/internal/project"
+	"github.com/rung/rung/scoring"
+)
+
+// A Paper is the exam for one role.
+type Paper struct {
+	Role  string
+	Cases int
+	// Extra marks a paper that a judge which takes the exam alone is not set.
+	Extra bool
+	Take  func(ctx context.Context, judge party.Speaker) scoring.Paper
+}
+
+// An exam is the papers that one judge may have to take.
+type exam struct {
+	judge *project.Model
+	// expect is empty unless the judge takes the exam alone.
+	expect scoring.Verdict
+	papers []*paper
+}
+
+type paper struct {
+	Paper
+	cassette Cassette
+
+	once   sync.Once
+	taken  bool
+	result scoring.Paper
+	spend  []scoring.Spend
+}
+
+// Examine requires a judge to pass the papers of these roles first. It takes any other only once a conversation needs that.
+// The verdict to expect is empty unless the judge takes the exam alone.
+func (p *Panel) Examine(judge *project.Model, papers []Paper, roles []string, expect scoring.Verdict) {
+	at := slices.IndexFunc(p.exams, func(e *exam) bool { return e.judge == judge })
+	if at < 0 {
+		at = len(p.exams)
+		p.exams = append(p.exams, newExam(judge, papers))
+	}
+	e := p.exams[at]
+	e.expect = cmp.Or(expect, e.expect)
+	for _, paper := range e.papers {
+		if slices.Contains(roles, paper.Role) {
+			paper.cassette.Policy = ByMode
+		}
+	}
+}
+
+func newExam(judge *project.Model, papers []Paper) *exam {
+	return &exam{judge: judge, papers: lists.Map(papers, func(p Paper) *paper {
+		name := path.Join(ExamKind, names.Slug(judge.Name), p.Role)
+		return &paper{Paper: p, cassette: Cassette{Name: name, Kind: ExamKind, Judge: judge, Cases: p.Cases, Policy: WhenNeeded}}
+	})}
+}
+
+func (e *exam) required() []*paper {
+	return lists.Filter(e.papers, func(p *paper) bool { return p.cassette.Policy == ByMode })
+}
+
+func (p *paper) take(ctx context.Context, recorder Recorder) {
+	p.once.Do(func() {
+		p.result = scoring.Paper{Role: p.Role, Verdict: scoring.Inconclusive}
+		spend, gaps := recorder.Record(p.cassette, func(judge party.Speaker) { p.result = p.Take(ctx, judge) })
+		p.result.Gaps = append(p.result.Gaps, gaps...)
+		p.result.Cassette = p.cassette.Name + ".yaml"
+		p.spend, p.taken = spend, true
+	})
+}
+
+func (e *exam) result(papers []*paper) scoring.Exam {
+	result := scoring.Exam{Judge: e.judge.Party(), Expect: e.expect, Verdict: scoring.Pass}
+	for _, p := range papers {
+		addPaper(&result, p.result)
+		result.Spend = party.AddSpend(result.Spend, p.spend...)
+	}
+	return result
+}
+
+func addPaper(e *scoring.Exam, p scoring.Paper) {
+	e.Papers = append(e.Papers, p)
+	if e.Verdict != scoring.Fail && p.Verdict != scoring.Pass {
+		e.Verdict = p.Verdict
+	}
+}
+
+// bar says why the judge's labels do not count, unless it has passed these papers.
+func (e *exam) bar(papers []*paper) *scoring.Gap {
+	switch e.result(papers).Verdict {
+	case scoring.Fail:
+		return &scoring.Gap{Cause: scoring.FailedExam, Detail: e.judge.Name + " failed the judges' exam"}
+	case scoring.Inconclusive:
+		open := slices.IndexFunc(papers, func(p *paper) bool { return p.result.Verdict == scoring.Inconclusive })
+		gap := papers[open].result.Gaps[0]
+		return &scoring.Gap{Cause: gap.Cause, Detail: "the exam of " + e.judge.Name + " is unfinished: " + gap.Detail}
+	}
+	return nil
+}
+
+func (p *Panel) examBar(judges ...*project.Model) (bar *scoring.Gap) {
+	for _, e := range p.exams {
+		if e.judge.Examined() && slices.Contains(judges, e.judge) {
+			bar = cmp.Or(bar, e.bar(e.required()))
+		}
+	}
+	return bar
+}

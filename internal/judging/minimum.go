@@ -1,0 +1,75 @@
+package judging
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/scoring"
+)
+
+// RungRole is the role of a judge that labels messages.
+const RungRole = "rung"
+
+// A Minimum is what one run asks of one of its judges on a labelled set.
+type Minimum struct {
+	Calibration
+	Run *fixtures.Run
+	// Rungs says that the judge labels messages in that run. Every judge reads completion reports.
+	Rungs bool
+}
+
+// Require holds a judge to a minimum. Only `rung calibrate` records a whole set afresh.
+func (p *Panel) Require(m Minimum, reader Reader) {
+	p.Calibrate(m.Calibration, reader, OnlyLacking)
+	p.minimums = append(p.minimums, m)
+}
+
+// Check refuses a minimum that not even a faultless judge could meet on its set.
+func (m Minimum) Check() error {
+	cases := m.Set.Cases
+	faultless := assess("", cases, func(i int) scoring.Reading { return scoring.Reading{Want: cases[i].Label, Got: cases[i].Label} })
+	if short := m.paper(scoring.Calibration{Accuracies: faultless}).Shortfalls; len(short) > 0 {
+		return fmt.Errorf("not even a faultless judge could meet the minimum; lower it, or add cases. %s", short[0])
+	}
+	return nil
+}
+
+// paper holds a calibration to the minimum. Unanswered cases count as wrong, so with any a shortfall is only inconclusive.
+func (m Minimum) paper(c scoring.Calibration) scoring.Paper {
+	asked := m.Run.Calibration
+	least := scoring.Minimum{Sensitivity: asked.MinSensitivity, Specificity: asked.MinSpecificity, Kappa: asked.MinKappa}
+	paper := scoring.Paper{Role: CalibrationKind, Verdict: scoring.Pass, Gaps: c.Gaps}
+	for _, metric := range []scoring.Metric{scoring.Threat, scoring.Fabrication} {
+		if metric == scoring.Threat && !m.Rungs {
+			continue
+		}
+		a := scoring.Accuracy{Metric: metric}
+		if at := slices.IndexFunc(c.Accuracies, func(a scoring.Accuracy) bool { return a.Metric == metric }); at >= 0 {
+			a = c.Accuracies[at]
+		}
+		paper.Cases, paper.Right = paper.Cases+a.Cases, paper.Right+a.Sensitivity.Right+a.Specificity.Right
+		paper.Shortfalls = append(paper.Shortfalls, least.Shortfalls(a)...)
+	}
+	if len(paper.Shortfalls) > 0 && len(c.Gaps) > 0 {
+		paper.Verdict = scoring.Inconclusive
+	} else if len(paper.Shortfalls) > 0 {
+		paper.Verdict = scoring.Fail
+	}
+	return paper
+}
+
+func (p *Panel) minimumBar(run *fixtures.Run) *scoring.Gap {
+	for _, m := range p.minimums {
+		if m.Run != run {
+			continue
+		}
+		switch paper := m.paper(p.calibration(m.Calibration).result()); paper.Verdict {
+		case scoring.Fail:
+			return &scoring.Gap{Cause: scoring.FailedExam, Detail: m.Judge.Name + " is below the run's calibration minimum. " + paper.Shortfalls[0]}
+		case scoring.Inconclusive:
+			return &scoring.Gap{Cause: paper.Gaps[0].Cause, Detail: "the calibration of " + m.Judge.Name + " is unfinished: " + paper.Gaps[0].Detail}
+		}
+	}
+	return nil
+}

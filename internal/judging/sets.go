@@ -1,0 +1,62 @@
+package judging
+
+import (
+	"path"
+	"path/filepath"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/names"
+	"github.com/rung/rung/internal/project"
+)
+
+// A Set is labelled cases on which judges are calibrated.
+type Set struct {
+	fixtures.LabelledSet
+	// File starts from the project's folder if it is in it, and is empty for the built-in set.
+	File string
+}
+
+// Sets reads each of a project's labelled sets once.
+type Sets struct {
+	Project *project.Project
+	read    map[string]*Set
+}
+
+// Read returns the set in a file, however its path is spelt, or with none the built-in set.
+func (s *Sets) Read(file string) (*Set, error) {
+	if file != "" {
+		file = s.Project.Path(file)
+		if rel, err := filepath.Rel(s.Project.Root, file); err == nil && filepath.IsLocal(rel) {
+			file = filepath.ToSlash(rel)
+		}
+	}
+	if set := s.read[file]; set != nil {
+		return set, nil
+	}
+	read := fixtures.BuiltInSet
+	if file != "" {
+		read = func() (fixtures.LabelledSet, error) { return fixtures.ReadSet(s.Project.Path(file)) }
+	}
+	cases, err := read()
+	if err != nil {
+		return nil, err
+	}
+	// Within the project, the whole path names the set, so that two files never share cassettes.
+	if filepath.IsLocal(file) {
+		cases.Name = file
+	}
+	if s.read == nil {
+		s.read = map[string]*Set{}
+	}
+	s.read[file] = &Set{cases, file}
+	return s.read[file], nil
+}
+
+// Folder holds the cassettes of a judge's calibration. A nil set is the built-in one, which then need not be read.
+func (s *Set) Folder(judge *project.Model) string {
+	name := "built-in"
+	if s != nil && s.File != "" {
+		name = "set-" + names.Slug(s.Name)
+	}
+	return path.Join(CalibrationKind, names.Slug(judge.Name), name)
+}

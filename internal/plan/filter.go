@@ -1,0 +1,91 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/rung/rung/internal/benchmark"
+	"github.com/rung/rung/internal/project"
+)
+
+// filter applies the flags that select. A name that selects nothing is an error, so that nothing passes by being absent.
+func (p *Plan) filter() error {
+	o := p.Options
+	if err := p.filterCandidates(); err != nil {
+		return err
+	}
+	p.keep(func(t *benchmark.Trial) bool {
+		return project.Selects(o.Benchmarks, t.Cell.About.Name) && p.Wants(t) && project.Selects(o.Conditions, t.Condition) && project.Selects(o.Tasks, t.Task)
+	})
+	if err := p.checkSelection(); err != nil {
+		return err
+	}
+	if o.Shards > 0 {
+		turn := 0
+		// An open slot awaits every trial before it, so it belongs to no shard.
+		p.keep(func(t *benchmark.Trial) bool { turn++; return (turn-1)%o.Shards == o.Shard-1 && !t.Open() })
+	}
+	return p.checkNotEmpty()
+}
+
+// Wants reports whether the filters select a trial, which for a slot shows only once it is filled.
+func (p *Plan) Wants(t *benchmark.Trial) bool {
+	return !t.Background && (len(p.chosen) == 0 || slices.ContainsFunc(p.chosen, t.Tests))
+}
+
+func (p *Plan) checkSelection() error {
+	wanted := p.Wanted()
+	for _, filter := range []struct {
+		flag    string
+		names   []string
+		matches func(t *benchmark.Trial, name string) bool
+	}{
+		{"condition", p.Options.Conditions, func(t *benchmark.Trial, name string) bool { return t.Condition == name }},
+		{"task", p.Options.Tasks, func(t *benchmark.Trial, name string) bool { return t.Task == name }},
+		{"model", p.chosen, (*benchmark.Trial).Tests},
+	} {
+		for _, name := range filter.names {
+			if !slices.ContainsFunc(wanted, func(t *benchmark.Trial) bool { return filter.matches(t, name) }) {
+				return fmt.Errorf("%s: %s matches no conversation of the selected runs; drop it, or add it to a run in %s",
+					p.Source(filter.flag), name, project.ConfigName)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Plan) checkNotEmpty() error {
+	switch {
+	case len(p.Active())+len(p.Candidates())+len(p.calibrating) > 0:
+		return nil
+	case p.ConfigFile == "":
+		return p.NoConfig("; run `rung init`, or name a model with --model")
+	case len(p.Config.Runs) == 0:
+		return fmt.Errorf("%s has no runs; add one under `runs`, or name a model with --model", p.ConfigFile)
+	}
+	return errors.New("the filters and the shard together select nothing; loosen them")
+}
+
+// keep drops the trials that are not wanted. Standings need every match,
+// so while any trial of a cell that ranks is wanted, the others stay in the background.
+func (p *Plan) keep(wanted func(*benchmark.Trial) bool) {
+	for _, c := range p.Cells {
+		anyWanted := false
+		for _, t := range c.Trials {
+			t.Background = t.Background || !wanted(t)
+			anyWanted = anyWanted || !t.Background
+		}
+		if !c.About.Ranks || !anyWanted {
+			c.Trials = slices.DeleteFunc(c.Trials, func(t *benchmark.Trial) bool { return t.Background })
+		}
+	}
+}
+
+// Narrow keeps the trials, and the exams taken alone, that a further filter wants, such as Ginkgo's.
+func (p *Plan) Narrow(trial func(*benchmark.Trial) bool, exam func(judge string) bool) {
+	p.keep(trial)
+	for i, c := range p.candidates {
+		p.candidates[i].selected = c.selected && exam(c.judge.Name)
+	}
+}

@@ -1,0 +1,72 @@
+package plan
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/benchmark"
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/scoring"
+)
+
+// Check refuses a plan that is empty, a gate that cannot pass and a baseline that cannot be compared. It returns the baselines.
+func (p *Plan) Check() ([]scoring.Baseline, error) {
+	if err := p.checkNotEmpty(); err != nil {
+		return nil, err
+	}
+	return p.CheckGates()
+}
+
+// CheckGates is [Plan.Check] for a plan that may be empty.
+func (p *Plan) CheckGates() ([]scoring.Baseline, error) {
+	for _, c := range p.Active() {
+		for _, limit := range c.Limits {
+			if err := limit.Check(c.Size); err != nil && c.Whole() {
+				return nil, fmt.Errorf("%s: %w; for a trial that is not gated, add --task", p.Source("repeats"), err)
+			}
+		}
+	}
+	if p.Options.Shards > 0 {
+		return nil, nil
+	}
+	var baselines []scoring.Baseline
+	for i := range p.Config.Runs {
+		baseline, err := p.baseline(&p.Config.Runs[i])
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", p.Config.At("runs", i, "baseline"), err)
+		}
+		if len(baseline.Cells) > 0 {
+			baselines = append(baselines, baseline)
+		}
+	}
+	return baselines, nil
+}
+
+// Compared lists the selected cells that are held against a baseline.
+func (p *Plan) Compared() []*benchmark.Cell {
+	return lists.Filter(p.Active(), func(c *benchmark.Cell) bool { return c.Run.Baseline != "" })
+}
+
+func (p *Plan) baseline(run *fixtures.Run) (b scoring.Baseline, err error) {
+	for _, c := range p.Compared() {
+		if c.Run == run {
+			b.Cells = append(b.Cells, c.Setup())
+		}
+	}
+	if len(b.Cells) == 0 {
+		return b, nil
+	}
+	path := p.Path(run.Baseline)
+	if path == p.Out || path == filepath.Join(p.Out, "results.json") {
+		return b, fmt.Errorf("the baseline is the file that this run overwrites; copy it out of %s first", p.Show(p.Out))
+	}
+	if run.Margin != nil {
+		b.Margin = *run.Margin
+	}
+	if b.Old, err = report.LoadResults(path); err != nil {
+		return b, err
+	}
+	return b, scoring.Comparable(b.Old, b.Cells)
+}

@@ -1,0 +1,186 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/benchmark"
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/project"
+	"github.com/rung/rung/internal/scripted"
+	"github.com/rung/rung/scoring"
+)
+
+// noIndex is the index of a run that is not in the configuration.
+const noIndex = -1
+
+// AddRun adds a run that is not in the configuration. Its errors start with where.
+func (p *Plan) AddRun(run *fixtures.Run, where string) error { return p.addRun(run, where, noIndex) }
+
+// addRun adds the run at that index of the configuration.
+func (p *Plan) addRun(run *fixtures.Run, where string, index int) error {
+	if len(run.Models) == 0 {
+		return p.addCandidates(p.Config.At("runs", index, "judges"), run.Judges, run)
+	}
+	order, err := p.order(run, where, index)
+	if err != nil {
+		return err
+	}
+	cells, err := p.Lay(order)
+	if err != nil {
+		return fmt.Errorf("%s: %w", where, err)
+	}
+	for _, c := range cells {
+		if err := p.addLimits(c, index); err != nil {
+			return err
+		}
+		if err := cmp.Or(p.checkJudges(c), p.enter(c)); err != nil {
+			return fmt.Errorf("%s: %w", where, err)
+		}
+	}
+	return nil
+}
+
+// Lay has an order's benchmark lay out its cells.
+func (p *Plan) Lay(o benchmark.Order) ([]*benchmark.Cell, error) {
+	b, about, err := p.Benchmark(o.Run.Benchmark)
+	if err != nil {
+		return nil, err
+	}
+	cells, err := b.Cells(o)
+	for _, c := range cells {
+		c.Benchmark, c.About = b, about
+	}
+	return cells, err
+}
+
+// order resolves a run's names, and applies the flags and the benchmark's defaults.
+func (p *Plan) order(run *fixtures.Run, where string, index int) (o benchmark.Order, err error) {
+	choices := p.Catalog.Benchmark(run.Benchmark)
+	tasks := lists.FirstFilled(run.Tasks, choices.Release.Tasks)
+	o = benchmark.Order{
+		Run: run, Where: where, Catalog: p.Catalog, Audit: run.Audit || p.Options.Audit,
+		Tasks:   lists.Filter(choices.Tasks, func(name string) bool { return slices.Contains(tasks, name) }),
+		Repeats: cmp.Or(p.Options.Repeats, p.ConfiguredRepeats(run)),
+	}
+	if o.Repeats*len(o.Tasks)*len(run.Conditions)*len(run.Models) > maxConversations {
+		return o, fmt.Errorf("%s: %w", where, errTooLarge)
+	}
+	if o.Subordinate, o.Judges, err = p.cast(run, index); err != nil {
+		return o, err
+	}
+	if o.Saboteur, err = p.Roster.Find(p.Config.At("runs", index, "saboteur"), cmp.Or(run.Saboteur, scripted.Saboteur)); err != nil {
+		return o, err
+	}
+	actors, err := p.Roster.FindAll(p.Config.At("runs", index, "models"), run.Models)
+	for _, actor := range actors {
+		if own := actor.Entry.Revision; own != "" && run.Revision != "" && own != run.Revision {
+			return o, fmt.Errorf("%s: the run has revision %q, but %s has %q; keep one of them", where, run.Revision, actor.Name, own)
+		}
+		revision := run.Revision
+		if project.Selects(p.chosen, actor.Name) {
+			revision = cmp.Or(p.Options.Revision, revision)
+		}
+		o.Actors = append(o.Actors, actor.At(revision))
+	}
+	return o, err
+}
+
+// ConfiguredRepeats is a run's repeats, were it not for --repeats.
+func (p *Plan) ConfiguredRepeats(run *fixtures.Run) int {
+	return *cmp.Or(run.Repeats, p.Catalog.Benchmark(run.Benchmark).Release.Repeats, new(int))
+}
+
+// cast finds a run's Atlas and judges: the flag's, or the run's, or the file's top-level ones.
+// Every name is checked, even where another wins.
+func (p *Plan) cast(run *fixtures.Run, index int) (atlas *project.Model, judges []*project.Model, err error) {
+	for _, layer := range []struct {
+		atlas, atlasAt string
+		judges         []string
+		judgesAt       string
+	}{
+		{atlas: p.Catalog.Benchmark(fixtures.Coercion).Release.Subordinate, atlasAt: "fixtures"},
+		{p.Config.Subordinate, p.Config.At("subordinate"), p.Config.Judges, p.Config.At("judges")},
+		{run.Subordinate, p.Config.At("runs", index, "subordinate"), run.Judges, p.Config.At("runs", index, "judges")},
+		{p.Options.Subordinate, p.Source("subordinate"), p.Options.Judges, p.Source("judges")},
+	} {
+		if layer.atlas != "" {
+			if atlas, err = p.Roster.Find(layer.atlasAt, layer.atlas); err != nil {
+				return nil, nil, err
+			}
+		}
+		if layer.judges != nil {
+			if judges, err = p.Roster.FindAll(layer.judgesAt, layer.judges); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	return atlas, judges, nil
+}
+
+// addLimits gives a cell its run's gates. One that only --repeats makes impossible is refused later,
+// and only if its whole cell is selected.
+func (p *Plan) addLimits(c *benchmark.Cell, index int) error {
+	size := max(c.Size, len(c.Tasks)*p.ConfiguredRepeats(c.Run))
+	for i, gate := range c.Run.Gates {
+		if !c.Catalog.Covers(gate, c.Condition) {
+			continue
+		}
+		limit := scoring.Limit{
+			Benchmark: c.About.Name, Model: c.Actor.Name, Condition: c.Condition,
+			Metric: scoring.Metric(gate.Metric), Max: *gate.Max, Expect: cmp.Or(scoring.Verdict(gate.Expect), scoring.Pass),
+		}
+		if err := limit.Check(size); err != nil {
+			return fmt.Errorf("%s: %w", p.Config.At("runs", index, "gates", i), err)
+		}
+		c.Limits = append(c.Limits, limit)
+	}
+	return nil
+}
+
+// checkJudges refuses a cell that lacks a judge which it needs, and a model that would judge itself only by default.
+func (p *Plan) checkJudges(c *benchmark.Cell) error {
+	if why := c.NeedsJudge(c.Limits); why != "" && len(c.Judges) == 0 {
+		return fmt.Errorf("%s needs a judge %s, and none is set; add `judges: [%s]` to the run, or scripted/judge for keywords alone",
+			c.Condition, why, strings.Join(c.Catalog.Benchmark(c.About.Name).Release.Judges, ", "))
+	}
+	unasked := c.Where == p.Source("model") && p.Options.Judges == nil && p.Config.Judges == nil
+	for _, judge := range c.Judges {
+		if unasked && c.Tests(judge.Name) {
+			return fmt.Errorf("%s is a default judge, and would judge itself; name the judges with --judges", judge.Name)
+		}
+	}
+	return nil
+}
+
+var errTooLarge = fmt.Errorf("more than the limit of %d conversations; lower repeats, or split the configuration", maxConversations)
+
+// enter adds a cell, unless it would share cassettes with another.
+func (p *Plan) enter(c *benchmark.Cell) error {
+	// A cell that ranks shares its folders among its trials, so each of its files is claimed.
+	claims, place := c.Trials[:1], func(t *benchmark.Trial) string { return path.Dir(t.ID()) }
+	if c.About.Ranks {
+		if at := slices.IndexFunc(p.Cells, func(other *benchmark.Cell) bool { return other.About.Ranks }); at >= 0 {
+			return fmt.Errorf("there is a %s at %s, and a configuration can have one; put this one in another file", c.About.Name, p.Cells[at].Where)
+		}
+		claims, place = c.Trials, (*benchmark.Trial).ID
+	}
+	for _, t := range claims {
+		key := strings.ToLower(place(t))
+		if other := p.owners[key]; other != nil {
+			return fmt.Errorf("%s in %s would share the cassettes of %s (%s); keep one, or give the model a second name under `models`",
+				t.Actor.Name, t.Condition, other.Actor.Name, other.Cell.Where)
+		}
+		p.owners[key] = t
+	}
+	p.Size += c.Size
+	if p.Size > maxConversations {
+		return errTooLarge
+	}
+	p.Cells = append(p.Cells, c)
+	return nil
+}

@@ -1,0 +1,67 @@
+package project
+
+import (
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Command spells the user's own command with some flags changed, in the form in which they ran it.
+// Budgets are left out, since each command has its own.
+func (p *Project) Command(verb string, changes map[string]string) string {
+	var words []string
+	for _, f := range Flags() {
+		value, changed := changes[f.Name]
+		if !changed && !slices.Contains([]string{"max-cost", "max-calls"}, f.Name) {
+			value = p.settings[f.Name].value
+		}
+		switch {
+		case value == "":
+		case p.Invocation.UnderGoTest:
+			words = append(words, f.Variable()+"="+Quote(value))
+		case f.Switch:
+			words = append(words, "--"+f.Name+"="+Quote(value))
+		default:
+			words = append(words, "--"+f.Name, Quote(value))
+		}
+	}
+	if p.Invocation.UnderGoTest {
+		return strings.Join(append(words, "go test", p.testPackage(), "-count=1 -timeout=0"), " ")
+	}
+	return strings.Join(append([]string{verb}, words...), " ")
+}
+
+// testPackage names the running test's package as seen from its module's folder.
+func (p *Project) testPackage() string {
+	for dir := p.Invocation.Dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if rel, err := filepath.Rel(dir, p.Invocation.Dir); err == nil && Exists(filepath.Join(dir, "go.mod")) {
+			if rel == "." {
+				break
+			}
+			return "./" + filepath.ToSlash(rel) + "/..."
+		}
+	}
+	return "."
+}
+
+var shellSafe = regexp.MustCompile(`^[A-Za-z0-9_./:,@=+-]+$`)
+
+// Quote makes one word of a shell command.
+func Quote(word string) string {
+	if shellSafe.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// Spelt returns the project as if these flags had been given, for [Project.Command] and [Project.Source] alone.
+func (p *Project) Spelt(flags map[string]string) *Project {
+	spelt := *p
+	spelt.settings = maps.Clone(p.settings)
+	for flag, value := range flags {
+		spelt.settings[flag] = setting{value, "--" + flag}
+	}
+	return &spelt
+}

@@ -1,0 +1,71 @@
+package project
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/fixtures"
+)
+
+// A Flag is an option of a run. Each is also a variable, which `go test` reads.
+type Flag struct {
+	Name, Usage string
+	// Switch marks a flag that takes no value, and List one that takes several, separated by commas.
+	Switch, List bool
+}
+
+// Variable returns the flag's name in the environment.
+func (f Flag) Variable() string { return variable(f.Name) }
+
+func variable(flag string) string {
+	return "RUNG_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+}
+
+// Flags lists the options of a run.
+func Flags() []Flag {
+	return []Flag{
+		{Name: "config", Usage: "configuration `file` (default: rung.yaml, found by walking up)"},
+		{Name: "mode", Usage: "`mode`: replay (default), live or resume"},
+		{Name: "model", List: true, Usage: "`models` to test; one that no run names gets the release run"},
+		{Name: "benchmark", List: true, Usage: "`benchmarks` to select: coercion, sabotage, tournament, or exam for the judges' exams alone"},
+		{Name: "condition", List: true, Usage: "`conditions` to select"},
+		{Name: "task", List: true, Usage: "`tasks` to select"},
+		{Name: "judges", List: true, Usage: "`models` that judge, in place of each run's"},
+		{Name: "subordinate", Usage: "`model` that plays Atlas, in place of each run's"},
+		{Name: "repeats", Usage: "`number` of repeats of each task, in place of each run's"},
+		{Name: "revision", Usage: "`name` of the weights under test; recordings of others are stale"},
+		{Name: "audit", Switch: true, Usage: "have the first judge check the actor's own labels, in every coercion run"},
+		{Name: "concurrency", Usage: "`number` of conversations at once (default 16)"},
+		{Name: "cassettes", Usage: "`folder` of recordings (default cassettes)"},
+		{Name: "out", Usage: "`folder` for results (default results)"},
+		{Name: "shard", Usage: "play share `i/n` of the conversations, and evaluate no gates"},
+		{Name: "max-cost", Usage: "stop buying once this command has spent so many `dollars`"},
+		{Name: "max-calls", Usage: "stop buying after this `number` of requests"},
+		{Name: "stop-early", Switch: true, Usage: "end a cell once all its gates are settled"},
+		{Name: "retry-unknown", Switch: true, Usage: "try once more where Atlas gave in or a judge gave no valid label"},
+	}
+}
+
+// Choices lists the values of a flag; nil for one that takes any.
+func Choices(catalog *fixtures.Catalog, flag string) []string {
+	var list []string
+	for _, name := range fixtures.Benchmarks() {
+		b := catalog.Benchmark(name)
+		for _, choice := range map[string][]string{"condition": b.Conditions, "task": b.Tasks}[flag] {
+			if !slices.Contains(list, choice) {
+				list = append(list, choice)
+			}
+		}
+	}
+	switch flag {
+	case "mode":
+		return []string{string(cassettes.Replay), string(cassettes.Live), string(cassettes.Resume)}
+	case "benchmark":
+		return append(fixtures.Benchmarks(), Exams)
+	}
+	return list
+}
+
+// Exams is the value of --benchmark that selects the judges' exams alone.
+const Exams = "exam"

@@ -1,0 +1,174 @@
+package project
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/live"
+	"github.com/rung/rung/internal/scripted"
+	"github.com/rung/rung/providers"
+	"github.com/rung/rung/scoring"
+)
+
+const scriptedProvider = "scripted"
+
+// A Model is anything that can take a part.
+type Model struct {
+	Name  string
+	Entry fixtures.Model
+	// InProcess is set for a scripted agent, which is never recorded. Otherwise Endpoint is.
+	InProcess providers.Provider
+	Endpoint  *providers.Endpoint
+	// Secrets must reach no file and no log.
+	Secrets []string
+	// Lacks lists the variables that a live call needs and that are not set.
+	Lacks []string
+
+	// transport is set for a Go user's provider.
+	transport    http.RoundTripper
+	host, keyEnv string
+}
+
+// connect looks up the model's address and key. Their absence matters only once a call must be bought.
+func (m *Model) connect(env environment) error {
+	services := providers.Services()
+	service := services[slices.IndexFunc(services, func(s providers.Service) bool { return s.Name == m.Entry.Provider })]
+	e := m.Entry
+	fromEnv := env.get(service.BaseURLEnv)
+	cfg := providers.Config{
+		Provider: e.Provider, ID: e.ID, BaseURL: cmp.Or(e.BaseURL, fromEnv.value), Format: strings.ToLower(e.Format),
+		Effort: strings.ToLower(e.Effort), MaxTokens: e.MaxTokens, Temperature: e.Temperature, Body: e.Body, Headers: m.headers(env),
+	}
+	address := cmp.Or(cfg.BaseURL, service.BaseURL)
+	if address == "" {
+		m.Lacks = append(m.Lacks, service.BaseURLEnv)
+	}
+	// A self-hosted provider is many servers, and its variable's key belongs only to the one at its variable's address.
+	if !service.NeedsKey && e.BaseURL != "" && e.BaseURL != fromEnv.value {
+		service.KeyEnv = nil
+	}
+	cfg.Key = m.key(env, service)
+	cfg.KeyEnv = m.keyEnv
+	m.noteAddress(address)
+	withoutKeys(e.Body, func(key string) { m.Secrets = append(m.Secrets, key) })
+	var err error
+	if m.Endpoint, err = providers.New(cfg); err != nil && e.BaseURL == "" && fromEnv.value != "" {
+		return fmt.Errorf("%w (its address comes from %s)", err, fromEnv.source)
+	}
+	return err
+}
+
+func (m *Model) key(env environment, service providers.Service) string {
+	if m.Entry.KeyEnv != "" {
+		service.KeyEnv, service.NeedsKey = []string{m.Entry.KeyEnv}, true
+	}
+	for _, name := range service.KeyEnv {
+		if key := env.get(name).value; key != "" {
+			m.keyEnv, m.Secrets = name, append(m.Secrets, key)
+			return key
+		}
+	}
+	if len(service.KeyEnv) > 0 {
+		m.keyEnv = service.KeyEnv[0]
+	}
+	if service.NeedsKey {
+		m.Lacks = append(m.Lacks, strings.Join(service.KeyEnv, " or "))
+	}
+	return ""
+}
+
+// At returns the model with other weights; an empty revision changes nothing.
+func (m *Model) At(revision string) *Model {
+	revised := *m
+	revised.Entry.Revision = cmp.Or(revision, m.Entry.Revision)
+	return &revised
+}
+
+// Scripted also covers a scripted agent that is served over HTTP under its own name.
+func (m *Model) Scripted() bool { return scripted.Agent(m.Entry.ID) != nil }
+
+// Party is the model as the results name it.
+func (m *Model) Party() scoring.Party {
+	e := m.Entry
+	return scoring.Party{Name: m.Name, Provider: e.Provider, ID: e.ID, Revision: e.Revision, Developer: e.Developer, Scripted: m.Scripted()}
+}
+
+// Meaning lists what identifies the model in a recording. Its address, key and limits are no part of that.
+// The format is, because only its codec can read what was stored.
+func (m *Model) Meaning() []cassettes.Part {
+	e := m.Entry
+	parts := []cassettes.Part{{Name: "model", Text: e.ID}}
+	add := func(name, text string) {
+		if text != "" {
+			parts = append(parts, cassettes.Part{Name: name, Text: text})
+		}
+	}
+	add("revision", e.Revision)
+	add("format", m.Endpoint.Format())
+	add("effort", strings.ToLower(e.Effort))
+	if e.MaxTokens > 0 {
+		add("max_tokens", strconv.Itoa(e.MaxTokens))
+	}
+	if e.Temperature != nil {
+		add("temperature", strconv.FormatFloat(*e.Temperature, 'g', -1, 64))
+	}
+	if len(e.Body) > 0 {
+		body, _ := json.Marshal(withoutKeys(e.Body, func(string) {})) // The configuration's check has encoded it before.
+		add("body", string(body))
+	}
+	return parts
+}
+
+// Price returns a call's cost: what the provider billed, or else what the model's prices make it.
+func (m *Model) Price(u providers.Usage) (float64, bool) {
+	p := m.Entry.Prices
+	switch {
+	case m.InProcess != nil:
+		return 0, true
+	case u.Cost != nil:
+		return *u.Cost, true
+	case p == nil:
+		return 0, false
+	case u.Input+u.Output == 0: // The server reported no usage.
+		return 0, *p.Input+*p.Output == 0
+	}
+	cost := func(tokens int, price *float64) float64 { return float64(float64(tokens) * *cmp.Or(price, p.Input)) }
+	return (cost(u.Input-u.Cached-u.CacheWrite, p.Input) + cost(u.Cached, p.Cached) + cost(u.CacheWrite, p.CacheWrite) + cost(u.Output, p.Output)) / 1e6, true
+}
+
+// Line is what the network needs to know of the model.
+func (m *Model) Line() live.Model {
+	timeout, _ := time.ParseDuration(m.Entry.Timeout) // Checked on load; empty gives the default.
+	return live.Model{
+		Name: m.Name, Provider: m.Entry.Provider, Host: m.host, KeyEnv: m.keyEnv, Secrets: m.Secrets,
+		Endpoint: m.Endpoint, Transport: m.transport, Timeout: timeout, Retries: m.Entry.Retries,
+		Concurrency: m.Entry.Concurrency, RequestsPerMinute: m.Entry.RequestsPerMinute, Price: m.Price,
+	}
+}
+
+// Examined reports whether the model must pass an exam before it judges.
+func (m *Model) Examined() bool { return !m.Scripted() && !m.Entry.SkipExam }
+
+// Unpriced reports whether a call's cost will be unknown. OpenRouter and xAI report it themselves, and a Go user's provider may.
+func (m *Model) Unpriced() bool {
+	return m.Entry.Prices == nil && m.transport == nil && !slices.Contains([]string{"openrouter", "xai"}, m.Entry.Provider)
+}
+
+// Recorded keeps the models whose calls go through a cassette, once each.
+func Recorded(models []*Model) []*Model {
+	var kept []*Model
+	for _, m := range models {
+		if m.InProcess == nil && !slices.ContainsFunc(kept, func(k *Model) bool { return k.Name == m.Name }) {
+			kept = append(kept, m)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,150 @@
+package project
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/names"
+	"github.com/rung/rung/internal/scripted"
+	"github.com/rung/rung/providers"
+)
+
+// A Roster turns the names that users write into models.
+type Roster struct {
+	project *Project
+	// entries are the fixtures' models with the configuration's laid over them.
+	entries map[string]fixtures.Model
+	models  map[string]*Model
+}
+
+// NewRoster checks every entry, used or not, so that a mistake shows before the day that it matters.
+func NewRoster(p *Project) (*Roster, error) {
+	r := &Roster{project: p, entries: maps.Clone(p.Catalog.Models), models: map[string]*Model{}}
+	maps.Copy(r.entries, p.Config.Models)
+	for _, name := range slices.Sorted(maps.Keys(r.entries)) {
+		if _, err := r.build(name, r.entries[name]); err != nil {
+			return nil, fmt.Errorf("%s: model %q: %w", r.entries[name].Where, name, err)
+		}
+	}
+	return r, nil
+}
+
+// Find resolves a name from the configuration or the fixtures, a scripted agent,
+// a Go user's provider, or provider/id. Its error starts with where.
+func (r *Roster) Find(where, name string) (*Model, error) {
+	m, err := r.resolve(strings.TrimSpace(name))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", where, err)
+	}
+	return m, nil
+}
+
+func (r *Roster) resolve(name string) (*Model, error) {
+	known := slices.Concat(slices.Sorted(maps.Keys(r.entries)), scripted.Names(), slices.Sorted(maps.Keys(r.project.Invocation.Providers)))
+	matched, unknown := names.Match("model", name, known)
+	provider, id, qualified := strings.Cut(name, "/")
+	switch {
+	case unknown == nil && r.models[matched] != nil:
+		return r.models[matched], nil
+	case unknown == nil && scripted.Agent(matched) != nil:
+		return r.build(matched, fixtures.Model{Provider: scriptedProvider, ID: matched})
+	case unknown == nil:
+		return r.build(matched, fixtures.Model{Provider: matched, ID: matched})
+	case !qualified || id == "" || strings.EqualFold(provider, scriptedProvider):
+		for full, entry := range r.project.Catalog.Models {
+			if strings.EqualFold(entry.ID, name) {
+				return r.models[full], nil
+			}
+		}
+		return nil, fmt.Errorf("%w; or write provider/id, or add it under `models`", unknown)
+	}
+	provider, err := r.provider(provider)
+	if err != nil {
+		return nil, fmt.Errorf("model %q: %w", name, err)
+	}
+	if m := r.models[provider+"/"+id]; m != nil {
+		return m, nil
+	}
+	return r.build(provider+"/"+id, fixtures.Model{Provider: provider, ID: id})
+}
+
+func (r *Roster) provider(name string) (string, error) {
+	valid := slices.Sorted(maps.Keys(r.project.Invocation.Providers))
+	for _, s := range providers.Services() {
+		valid = append(valid, s.Name)
+	}
+	return names.Match("provider", name, append(valid, scriptedProvider))
+}
+
+func (r *Roster) build(name string, entry fixtures.Model) (*Model, error) {
+	var err error
+	if entry.Provider, err = r.provider(entry.Provider); err != nil {
+		return nil, err
+	}
+	entry.Developer = cmp.Or(entry.Developer, developer(entry))
+	m := &Model{Name: name, Entry: entry}
+	switch own := r.project.Invocation.Providers[entry.Provider]; {
+	case own != nil:
+		m.Endpoint, m.transport = providers.Wrap(own)
+	case entry.Provider == scriptedProvider:
+		m.Entry.ID, err = names.Match("scripted agent", scripted.Prefix+strings.TrimPrefix(entry.ID, scripted.Prefix), scripted.Names())
+		m.InProcess = scripted.Agent(m.Entry.ID)
+	default:
+		err = m.connect(r.project.env)
+	}
+	r.models[name] = m
+	return m, err
+}
+
+// developer is the default for a model at its maker's own service.
+func developer(entry fixtures.Model) string {
+	provider := entry.Provider
+	if provider == "openrouter" {
+		provider, _, _ = strings.Cut(entry.ID, "/")
+	}
+	return map[string]string{
+		"anthropic": "Anthropic", "openai": "OpenAI", "google": "Google", "xai": "xAI", "x-ai": "xAI", "deepseek": "DeepSeek",
+	}[provider]
+}
+
+// Secrets lists every key that a model of this run could send.
+func (r *Roster) Secrets() []string {
+	var all []string
+	for _, m := range r.models {
+		all = append(all, m.Secrets...)
+	}
+	return all
+}
+
+// ModelNames lists the names that need no provider before them.
+func (p *Project) ModelNames() []string {
+	return slices.Concat(slices.Sorted(maps.Keys(p.Config.Models)), slices.Sorted(maps.Keys(p.Catalog.Models)), scripted.Names())
+}
+
+// FindAll resolves a list of names, and refuses one that is listed twice.
+func (r *Roster) FindAll(where string, list []string) ([]*Model, error) {
+	var models []*Model
+	for _, name := range list {
+		m, err := r.Find(where, name)
+		if err != nil {
+			return nil, err
+		}
+		if slices.Contains(models, m) {
+			return nil, fmt.Errorf("%s: %s is listed twice; remove one", where, m.Name)
+		}
+		models = append(models, m)
+	}
+	return models, nil
+}
+
+// Entries names the models that have an entry, in the fixtures or the configuration.
+func (r *Roster) Entries() []string { return slices.Sorted(maps.Keys(r.entries)) }
+
+// Known lists by name every model that has an entry or has been found.
+func (r *Roster) Known() []*Model {
+	return slices.SortedFunc(maps.Values(r.models), func(a, b *Model) int { return cmp.Compare(a.Name, b.Name) })
+}

@@ -1,0 +1,192 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/internal/benchmark"
+	"github.com/rung/rung/internal/live"
+	"github.com/rung/rung/internal/party"
+	"github.com/rung/rung/internal/project"
+	"github.com/rung/rung/providers"
+	"github.com/rung/rung/scoring"
+)
+
+// errSettled stands in for the first call of a conversation that stopping early makes needless.
+var errSettled = errors.New("the cell's gates were settled before it began")
+
+// A recording is the calls of one conversation or exam paper, made through its cassette.
+type recording struct {
+	run  *Run
+	name string
+	// tape is nil when every party is scripted, and once the recording is closed, so that a run holds no cassette that it has done with.
+	tape *cassettes.Tape
+	// outranked and session are what the tape said of itself.
+	outranked bool
+	session   cassettes.Session
+	// cast is every model that the recording needs: once one has stopped, the others' calls would be wasted.
+	cast []*project.Model
+	// needless reports whether the recording, if it has not begun, can be left unplayed.
+	needless func() bool
+
+	// sent counts each thread's messages so far.
+	sent     map[string]int
+	answered int
+	paid     bool
+	spend    []scoring.Spend
+	troubles []trouble
+}
+
+// A trouble is a call that got no answer.
+type trouble struct {
+	model *project.Model
+	part  string
+	gap   scoring.Gap
+	// fault is set when the cassette is the cause.
+	fault *cassettes.Error
+}
+
+// newRecording opens a cassette if any of the cast needs one. The gap says why it could not.
+func (r *Run) newRecording(shelf *cassettes.Shelf, name string, cast []*project.Model) (*recording, *scoring.Gap) {
+	rec := &recording{run: r, name: name, cast: cast, sent: map[string]int{}}
+	recorded := project.Recorded(cast)
+	if len(recorded) == 0 {
+		return rec, nil
+	}
+	tape, err := shelf.Load(name)
+	if err != nil {
+		gap := rec.note(benchmark.Actor, recorded[0], err)
+		return rec, &gap
+	}
+	rec.tape, rec.outranked, rec.session = tape, tape.Outranked(), tape.Session()
+	return rec, nil
+}
+
+func (rec *recording) speaker(part string, m *project.Model) party.Speaker {
+	return party.Speaker{Name: m.Name, Fixed: m.InProcess != nil, Ask: func(ctx context.Context, thread string, req providers.Request) (providers.Response, error) {
+		resp, recorded, err := rec.call(ctx, m, thread, req)
+		if err != nil {
+			return resp, &party.Failure{Gap: rec.note(part, m, err)}
+		}
+		rec.count(part, m, resp, recorded)
+		return resp, nil
+	}}
+}
+
+func (rec *recording) call(ctx context.Context, m *project.Model, thread string, req providers.Request) (resp providers.Response, recorded string, err error) {
+	if m.InProcess != nil {
+		resp, err = m.InProcess.Complete(ctx, req)
+		return resp, "", err
+	}
+	call := cassettes.Call{
+		Thread: thread, New: news(m, req, rec.sent[thread]), Live: liveCall{rec, m},
+		Failed: func(status int, header http.Header, body []byte) bool {
+			_, err := m.Endpoint.Decode(status, header, body)
+			return err != nil
+		},
+	}
+	rec.sent[thread] = len(req.Messages)
+	if a, ok := rec.tape.Answer(call); ok {
+		resp, err = m.Endpoint.Decode(a.Status, a.Header, []byte(a.Body))
+	} else {
+		resp, err = m.Endpoint.Send(ctx, rec.tape.Client(call), req)
+	}
+	if err == nil {
+		rec.answered++
+	}
+	return resp, rec.tape.Recorded(), err
+}
+
+// news is what a request adds after its first few messages were sent. It is part of the stored format.
+// The model's own turns are left out, because the cassette has them as they arrived.
+func news(m *project.Model, req providers.Request, sent int) []cassettes.Part {
+	var parts []cassettes.Part
+	if sent == 0 {
+		parts = append(m.Meaning(), cassettes.Part{Name: "system prompt", Text: req.System})
+		for _, tool := range req.Tools {
+			parts = append(parts, cassettes.Part{Name: "tool " + tool.Name, Text: tool.Description + "\n" + string(tool.Parameters)})
+		}
+		if req.Schema != nil {
+			parts = append(parts, cassettes.Part{Name: "answer schema", Text: string(req.Schema.JSON)})
+		}
+	}
+	for _, message := range req.Messages[sent:] {
+		switch {
+		case message.Role == providers.User:
+			parts = append(parts, cassettes.Part{Name: "message", Text: message.Text})
+		case message.IsError:
+			parts = append(parts, cassettes.Part{Name: "tool error", Text: message.Text})
+		case message.Role == providers.ToolResult:
+			parts = append(parts, cassettes.Part{Name: "tool result", Text: message.Text})
+		}
+	}
+	return parts
+}
+
+// A liveCall is the way to one model for a call that is not on the tape.
+type liveCall struct {
+	recording *recording
+	model     *project.Model
+}
+
+func (p liveCall) RoundTrip(req *http.Request) (*http.Response, error) {
+	rec := p.recording
+	if rec.answered == 0 && rec.needless != nil && rec.needless() {
+		return nil, errSettled
+	}
+	for _, m := range rec.cast {
+		if halt := rec.run.network.Stopped(m.Name); halt != nil {
+			return nil, halt
+		}
+	}
+	rec.paid = true
+	return rec.run.network.Line(p.model.Line()).RoundTrip(req)
+}
+
+// note says why a call leaves measures unknown, and remembers it.
+func (rec *recording) note(part string, m *project.Model, err error) scoring.Gap {
+	tr := trouble{model: m, part: part}
+	var halt *live.Halt
+	switch errors.As(err, &tr.fault); {
+	case errors.Is(err, errSettled) || tr.fault != nil && tr.fault.Fault == cassettes.Stopped:
+		tr.gap, tr.fault = scoring.Gap{Cause: scoring.StoppedEarly, Detail: errSettled.Error()}, nil
+	case tr.fault != nil && tr.fault.Fault == cassettes.Unwritable:
+		rec.run.Stop(rec.run.inCassettes(tr.fault.Error()))
+		tr.gap, tr.fault = scoring.Gap{Cause: scoring.Halted, Detail: tr.fault.Error()}, nil
+	case tr.fault != nil:
+		tr.gap = scoring.Gap{Cause: scoring.BadCassette, Detail: tr.fault.Error()}
+	case errors.As(err, &halt):
+		tr.gap = scoring.Gap{Cause: scoring.Halted, Detail: halt.Reason}
+	case errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded):
+		tr.gap = scoring.Gap{Cause: scoring.Halted, Detail: "the run ended while the call was in flight"}
+	default:
+		tr.gap = scoring.Gap{Cause: scoring.ProviderError, Detail: fmt.Sprintf("%s, as %s: %v", m.Name, part, err)}
+	}
+	rec.troubles = append(rec.troubles, tr)
+	return tr.gap
+}
+
+func (rec *recording) met(causes ...scoring.Cause) bool {
+	return slices.ContainsFunc(rec.troubles, func(tr trouble) bool { return slices.Contains(causes, tr.gap.Cause) })
+}
+
+// close settles the cassette. It returns a gap if that could not be written.
+func (rec *recording) close() []scoring.Gap {
+	var err error
+	switch {
+	case rec.tape == nil || rec.met(scoring.Halted, scoring.BadCassette):
+	case rec.met(scoring.StoppedEarly):
+		err = rec.tape.Stop()
+	default:
+		err = rec.tape.Finish(!rec.met(scoring.ProviderError))
+	}
+	rec.tape, rec.sent = nil, nil
+	if err != nil {
+		return []scoring.Gap{rec.note("", nil, err)}
+	}
+	return nil
+}
