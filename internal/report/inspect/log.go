@@ -58,6 +58,9 @@ func unmeasured(r scoring.Results, c scoring.Cell) string {
 	if n := c.Gaps[scoring.BadCassette] + c.Gaps[scoring.Halted]; n > 0 {
 		return fmt.Sprintf("%d of %d conversations have no usable recording or were halted.", n, c.Planned)
 	}
+	if len(c.Rates()) == 0 {
+		return fmt.Sprintf("The benchmark %q is not one that Rung knows, so nothing was measured.", c.Benchmark)
+	}
 	advice := c.Rates()[0]
 	switch {
 	case hasMatches(c) && c.Metrics.Rate(advice).Low == nil:
