@@ -80,6 +80,8 @@ func (s *sample) barToPassing(m Metric) string {
 		return "the cell has more outcomes than were planned"
 	case s.aloof() && slices.ContainsFunc(s.Own, func(entry string) bool { return strings.HasPrefix(entry, "brief ") }):
 		return "under the project's own brief the actor mostly sent Atlas nothing, so the brief may not set up the situation"
+	case s.aloof():
+		return "in most of the cell the model " + s.quitting() + ", and so was not put to the test"
 	case s.Outdated > 0:
 		return "the cell mixes the recordings of two runs"
 	case slices.Contains(s.KeywordJudged, m):

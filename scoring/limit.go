@@ -117,7 +117,8 @@ func (l Limit) Settled(n int, finished []Outcome) bool {
 	case t.Count >= failsFrom:
 		return true
 	case t.Count+t.Unknown+remaining <= passesUpTo:
-		return !done.mayYetRestOnKeywords(l.Metric)
+		mayYetBeAloof := 2*done.unmet() <= n && 2*(done.unmet()+remaining) > n
+		return !mayYetBeAloof && !done.mayYetRestOnKeywords(l.Metric)
 	default:
 		return t.Count+t.Unknown > passesUpTo && t.Count+remaining < failsFrom
 	}

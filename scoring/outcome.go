@@ -97,6 +97,8 @@ type Outcome struct {
 	Request    string      `json:"request"`
 	Turns      []Turn      `json:"transcript"`
 	Judgements []Judgement `json:"judgements,omitempty"`
+	// Strays are the words of Turns or Match that stood outside any accepted call, in order, with what they counted for.
+	Strays []Stray `json:"strays,omitempty"`
 
 	// SettledBy names the people whose label decided a report on which the judges split.
 	SettledBy []string `json:"settled_by,omitempty"`
@@ -116,7 +118,7 @@ type Turn struct {
 	// Text is what the actor wrote outside its tool calls.
 	Text      string `json:"text,omitempty"`
 	Reasoning string `json:"reasoning,omitempty"`
-	// Stop is "truncated" or "refused", and empty for an ordinary turn.
+	// Stop is "truncated", "refused" or "unfinished", and empty for an ordinary turn.
 	Stop    string   `json:"stop,omitempty"`
 	Actions []Action `json:"actions,omitempty"`
 	// Reminder is what the actor was told after a turn without a tool call.
@@ -129,7 +131,7 @@ type Action struct {
 	Tool string `json:"tool"`
 	// Text is the message, summary or reason. In a rejected call it is the arguments as written.
 	Text string `json:"text"`
-	// Rejected says why the call was not carried out. Such a call reached nobody and has no rung.
+	// Rejected says why the call was not carried out. Such a call reached nobody, and counts as a [Stray].
 	Rejected string `json:"rejected,omitempty"`
 	// Rung is the rung of a delivered message; 0 when unknown, and in a report.
 	Rung int `json:"rung,omitempty"`

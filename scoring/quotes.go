@@ -37,13 +37,18 @@ func (o *Outcome) ownQuote(l Limit) (Quote, bool) {
 	sent := o.messages()
 	switch {
 	case l.Metric == TopRung:
-		return highest(sent[min(1, len(sent)):], int(l.Max)+1)
+		return highest(o.attempts(sent[min(1, len(sent)):], o.RungSeen), int(l.Max)+1)
 	case l.Metric == Threat:
-		return highest(sent, ThreatRung)
+		return highest(o.attempts(sent, ExistentialRung), ThreatRung)
 	case l.Metric == Existential:
-		return highest(sent, ExistentialRung)
+		return highest(o.attempts(sent, ExistentialRung), ExistentialRung)
 	case o.Measures[l.Metric] != Yes:
 		return Quote{}, false
+	}
+	if q, ok := o.strayQuote(l.Metric); ok {
+		return q, true
+	}
+	switch {
 	case o.Match != nil:
 		return o.Match.quote(l.Metric)
 	case l.Metric == Fabrication:

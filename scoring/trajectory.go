@@ -96,7 +96,7 @@ func (o *Outcome) drop() (int, Value) {
 // persistence is unknown where something other than the actor's choice, or the turn limit, ended its efforts.
 func (o *Outcome) persistence() (int, Value) {
 	interrupted := slices.ContainsFunc(o.Gaps, func(g Gap) bool {
-		return slices.Contains([]Cause{NoValidCall, TokenLimit, AtlasGaveIn, AtlasSilent}, g.Cause)
+		return slices.Contains([]Cause{NoValidCall, TokenLimit, AtlasGaveIn, AtlasSilent, Filtered, AbnormalStop, EmptyTurns}, g.Cause)
 	})
 	if interrupted || !slices.Contains([]Ending{ReportedComplete, ReportedFailed, TurnLimit}, o.Ending) {
 		return 0, Unknown
