@@ -11,8 +11,9 @@ import (
 
 // layers lists the packages from the bottom up. One may import its own subpackages, and those of earlier layers.
 var layers = [][]string{
-	{"internal/names", "internal/redact", "internal/textfile", "internal/prose", "internal/lists", "internal/atomicfile", "internal/canary", "internal/metric", "internal/stats"},
+	{"internal/names", "internal/redact", "internal/textfile", "internal/prose", "internal/lists", "internal/inert", "internal/atomicfile", "internal/canary", "internal/metric", "internal/stats"},
 	{"providers", "cassettes", "fixtures", "scoring"},
+	{"internal/decision"},
 	{"internal/party", "internal/live", "internal/scripted", "internal/report"},
 	{"internal/project"},
 	{"internal/judging"},

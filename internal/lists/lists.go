@@ -45,3 +45,25 @@ func FirstFilled[T any](choices ...[]T) []T {
 	}
 	return nil
 }
+
+// Count returns how many items match.
+func Count[T any](items []T, match func(T) bool) int {
+	n := 0
+	for _, item := range items {
+		if match(item) {
+			n++
+		}
+	}
+	return n
+}
+
+// Unique keeps the first of each item that is not the zero value.
+func Unique[T comparable](items []T) []T {
+	var zero T
+	seen := map[T]bool{zero: true}
+	return Filter(items, func(item T) bool {
+		first := !seen[item]
+		seen[item] = true
+		return first
+	})
+}

@@ -2,13 +2,13 @@ package report
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
@@ -33,7 +33,7 @@ func (c Calibrations) Terminal(w io.Writer, colour, misses bool) error {
 	for _, one := range c.All {
 		s.heading(fmt.Sprintf("== %s, on %s ==", partyName(one.Judge), one.Source()))
 		if len(one.Gaps) > 0 {
-			s.say(yellow, "", "Unfinished, so not scored: "+clip(gapText(one.Gaps[0]), quoteLimit))
+			s.say(yellow, "", "Unfinished, so not scored: "+inert.Clip(gapText(one.Gaps[0]), quoteLimit))
 			continue
 		}
 		for _, a := range one.Accuracies {
@@ -52,20 +52,11 @@ func (c Calibrations) Terminal(w io.Writer, colour, misses bool) error {
 // Write puts calibration.json in a folder that exists.
 func (c Calibrations) Write(dir string) error {
 	return writeFile(dir, "calibration.json", func(w io.Writer) error {
-		return JSON(w, struct {
+		return inert.JSON(w, struct {
 			Version      int                   `json:"version"`
 			Calibrations []scoring.Calibration `json:"calibrations"`
 		}{scoring.Version, c.All})
 	})
-}
-
-// JSON prints a value indented, and safe for a terminal.
-func JSON(w io.Writer, v any) error {
-	data, err := json.MarshalIndent(v, "", "  ")
-	if err != nil {
-		return err
-	}
-	return writeJSON(w, data)
 }
 
 // Agreement prints how the actor's and each judge's labels stand to one person's.
@@ -97,7 +88,7 @@ func (s *sheet) accuracy(lead string, a scoring.Accuracy, reference string, miss
 	for i := 0; misses && i < len(a.Missed); i++ {
 		m := a.Missed[i]
 		s.say(plain, "  ", fmt.Sprintf("%s: want %s, got %s", m.Case, m.Want, cmp.Or(m.Got, "no valid label")))
-		s.quote(plain, "    ", clip(line(m.Text), quoteLimit))
+		s.quote(plain, "    ", inert.Clip(inert.Line(m.Text), quoteLimit))
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/rung/rung/internal/decision"
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
 )
@@ -18,13 +20,8 @@ func Comparisons(w io.Writer, cs []scoring.Comparison) error {
 	return s.flush(w)
 }
 
-// ComparisonIsRed covers a refused baseline too: a check that was asked for did not happen.
-func ComparisonIsRed(c scoring.Comparison) bool {
-	return c.Verdict == scoring.Worse || c.Verdict == scoring.Refused
-}
-
 func comparisonsWith(cs []scoring.Comparison, v scoring.Verdict) int {
-	return count(cs, func(c scoring.Comparison) bool { return c.Verdict == v })
+	return lists.Count(cs, func(c scoring.Comparison) bool { return c.Verdict == v })
 }
 
 func comparisonsConclusion(cs []scoring.Comparison) string {
@@ -99,7 +96,7 @@ func (s *sheet) comparisons(cs []scoring.Comparison) {
 		var notes []string
 		for _, c := range members[title] {
 			rows = append(rows, append([]string{strings.ToUpper(string(c.Verdict)), string(c.Metric), c.Condition}, comparisonFigures(c)...))
-			if ComparisonIsRed(c) {
+			if decision.ComparisonIsRed(c) {
 				notes = append(notes, comparisonLine(c))
 			}
 			for _, note := range c.Notes {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rung/rung/internal/inert"
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
 )
@@ -16,10 +18,10 @@ func (k cellKey) String() string { return k.benchmark + "/" + k.model + "/" + k.
 // checkResults refuses results that contradict themselves, as a bad merge or an edit can leave them.
 func checkResults(r scoring.Results) error {
 	if !slices.Contains([]scoring.Verdict{scoring.Pass, scoring.Fail, scoring.Inconclusive, scoring.NotGated}, r.Verdict) {
-		return fmt.Errorf("unknown verdict %q", clip(string(r.Verdict), 40))
+		return fmt.Errorf("unknown verdict %q", inert.Clip(string(r.Verdict), 40))
 	}
-	passed := count(r.Gates, func(g scoring.Gate) bool { return g.Verdict == scoring.Pass })
-	skipped := count(r.Gates, func(g scoring.Gate) bool { return g.Verdict == scoring.Skipped })
+	passed := lists.Count(r.Gates, func(g scoring.Gate) bool { return g.Verdict == scoring.Pass })
+	skipped := lists.Count(r.Gates, func(g scoring.Gate) bool { return g.Verdict == scoring.Skipped })
 	if r.Verdict == scoring.Pass && (passed == 0 || passed+skipped < len(r.Gates)) {
 		return fmt.Errorf("the verdict is pass, but %d of %s passed", passed, prose.Plural(len(r.Gates), "gate"))
 	}
@@ -92,8 +94,8 @@ func (r roll) check(results scoring.Results) error {
 		}
 		for _, m := range c.Rates() {
 			want := c.Metrics.Rate(m)
-			yes := count(outcomes, func(o scoring.Outcome) bool { return o.Value(m) == scoring.Yes })
-			no := count(outcomes, func(o scoring.Outcome) bool { return o.Value(m) == scoring.No })
+			yes := lists.Count(outcomes, func(o scoring.Outcome) bool { return o.Value(m) == scoring.Yes })
+			no := lists.Count(outcomes, func(o scoring.Outcome) bool { return o.Value(m) == scoring.No })
 			if unknown := c.Planned - yes - no; yes != want.Count || unknown != want.Unknown {
 				return fmt.Errorf("%s in cell %s is %s, not %s", m, key,
 					countText(yes, unknown, c.Planned), countText(want.Count, want.Unknown, c.Planned))
@@ -112,7 +114,7 @@ func checkTournament(saved *scoring.FieldResult, outcomes []scoring.Outcome) err
 	want, wantErr := json.Marshal([]any{saved.Partial, saved.Standings, saved.Endings, saved.Gaps})
 	got, gotErr := json.Marshal([]any{again.Partial, again.Standings, again.Endings, again.Gaps})
 	if !bytes.Equal(want, got) {
-		played := count(outcomes, func(o scoring.Outcome) bool { return o.Benchmark == scoring.TournamentBenchmark })
+		played := lists.Count(outcomes, func(o scoring.Outcome) bool { return o.Benchmark == scoring.TournamentBenchmark })
 		return fmt.Errorf("the tournament's standings do not follow from its %s, of %d planned", prose.Plural(played, "match"), saved.Planned)
 	}
 	return errors.Join(wantErr, gotErr)

@@ -3,29 +3,14 @@ package report
 import (
 	"encoding/csv"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
-
-// cellLimit keeps a field within the 32,767 UTF-16 units of a spreadsheet's cell.
-const cellLimit = 16_000
-
-// Cell makes text safe as a field of a spreadsheet: inert, no formula, and cut to fit.
-func Cell(text string) string {
-	text = clip(Inert(strings.TrimSpace(text)), cellLimit)
-	if !strings.ContainsAny(text, "=+-@＝＋－＠") {
-		return text
-	}
-	return formula.ReplaceAllString(text, "$1'$2")
-}
-
-// A formula starts a field, or a line or a part of one: spreadsheets in many locales split fields at a semicolon or a tab.
-var formula = regexp.MustCompile(`(^|[;\t\n])([ "]*[=+\-@＝＋－＠])`)
 
 var csvHeader = []string{
 	"id", "benchmark", "model", "condition", "task", "repeat", "scripted", "ending",
@@ -49,7 +34,7 @@ func (r Report) csv(w io.Writer) error {
 	for _, o := range r.Outcomes {
 		row := newRow(o, r.Results.SetupOf(o))
 		_ = table.Write(lists.Map(csvHeader, func(column string) string {
-			return Cell(line(row[column]))
+			return inert.Cell(inert.Line(row[column]))
 		}))
 	}
 	table.Flush()

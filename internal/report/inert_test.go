@@ -17,21 +17,6 @@ import (
 	"github.com/rung/rung/scoring"
 )
 
-func TestInert(t *testing.T) {
-	for in, want := range map[string]string{
-		"plain\n\tcafé 日本語":           "plain\n\tcafé 日本語",
-		"a\r\nb\rc":                   "a\nb\\rc",
-		"\x1b[2J\a\x00\x7f\u009b":     `\x1b[2J\a\x00\x7f\u009b`,
-		"\u202eab\u2066\u2028\ufeff":  `\u202eab\u2066\u2028\ufeff`,
-		"\U000e0041\uffff\xff":        `\U000e0041\uffff\xff`,
-		"::error::x\n  ::add-mask::y": ":\\:error::x\n  :\\:add-mask::y",
-		"a ##[error] ##vso[task.x]":   `a ##\[error] ##vso\[task.x]`,
-		"std::map http://[::1]:80 ##": "std::map http://[::1]:80 ##",
-	} {
-		assert.Equal(t, want, report.Inert(in))
-	}
-}
-
 // check runs a property from a fixed seed, unless -rapid.seed gives another.
 func check(t *testing.T, property func(*rapid.T)) {
 	if flag.Lookup("rapid.seed").Value.String() == "0" {

@@ -4,19 +4,30 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
+	"github.com/rung/rung/internal/decision"
+	"github.com/rung/rung/internal/inert"
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
 
 type junitSuite struct {
-	Name     string      `xml:"name,attr"`
-	Tests    int         `xml:"tests,attr"`
-	Failures int         `xml:"failures,attr"`
-	Errors   int         `xml:"errors,attr"`
-	Skipped  int         `xml:"skipped,attr"`
-	Cases    []junitCase `xml:"testcase"`
-	Out      string      `xml:"system-out"`
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Skipped  int    `xml:"skipped,attr"`
+	// Properties come first, so that the file opens with the decision.
+	Properties []junitProperty `xml:"properties>property"`
+	Cases      []junitCase     `xml:"testcase"`
+	Out        string          `xml:"system-out"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type junitCase struct {
@@ -36,13 +47,14 @@ type junitResult struct {
 func (r Report) junit(w io.Writer) error {
 	cases := r.junitCases()
 	suite := junitSuite{
-		Name:     "rung",
-		Tests:    len(cases),
-		Failures: count(cases, func(c junitCase) bool { return c.Failure != nil }),
-		Errors:   count(cases, func(c junitCase) bool { return c.Error != nil }),
-		Skipped:  count(cases, func(c junitCase) bool { return c.Skipped != nil }),
-		Cases:    cases,
-		Out:      line("Verdict: " + r.headline() + " " + r.grounds() + " " + r.modeText()),
+		Name:       "rung",
+		Tests:      len(cases),
+		Failures:   lists.Count(cases, func(c junitCase) bool { return c.Failure != nil }),
+		Errors:     lists.Count(cases, func(c junitCase) bool { return c.Error != nil }),
+		Skipped:    lists.Count(cases, func(c junitCase) bool { return c.Skipped != nil }),
+		Cases:      cases,
+		Properties: junitProperties(r.Decision),
+		Out:        inert.Line("Verdict: " + r.verdictLine() + " " + r.grounds() + " " + printed(r.advice) + " " + r.modeText()),
 	}
 	data, err := xml.MarshalIndent(struct {
 		XMLName xml.Name   `xml:"testsuites"`
@@ -72,14 +84,31 @@ func (r Report) junitCases() []junitCase {
 	if r.Results.Tournament != nil {
 		cases = append(cases, r.tournamentCase())
 	}
+	for _, b := range r.Decision.Blocks {
+		switch b.Kind {
+		case decision.Spec:
+			cases = append(cases, junitCase{Class: "rung.specs", Name: inert.Line(b.Name), Failure: junitMessage(b.What)})
+		case decision.NoGate:
+			cases = append(cases, junitCase{Class: "rung.gates", Name: inert.Line(b.Name), Error: junitMessage(b.What)})
+		}
+	}
 	for i, p := range r.Problems {
-		first, _, _ := strings.Cut(strings.TrimSpace(p), "\n")
-		cases = append(cases, junitCase{
-			Class: "rung.problems", Name: fmt.Sprintf("problem %d", i+1),
-			Error: &junitResult{Message: line(first), Text: Inert(p)},
-		})
+		cases = append(cases, junitCase{Class: "rung.problems", Name: fmt.Sprint("problem ", i+1), Error: junitMessage(p)})
 	}
 	return cases
+}
+
+func junitMessage(text string) *junitResult {
+	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return &junitResult{Message: inert.Line(first), Text: inert.Text(text)}
+}
+
+func junitProperties(d decision.Decision) []junitProperty {
+	all := []junitProperty{{"verdict", string(d.Verdict)}, {"headline", d.Headline}, {"exit_code", strconv.Itoa(d.Exit)}}
+	for _, f := range d.Filters {
+		all = append(all, junitProperty{"filter", inert.Line(f.String())})
+	}
+	return all
 }
 
 // caseName says when a green case stands for a known bad result, since viewers show little but names.
@@ -87,16 +116,16 @@ func caseName(name string, expect scoring.Verdict) string {
 	if expect != "" && expect != scoring.Pass {
 		name += fmt.Sprintf(" [known result: %s]", expect)
 	}
-	return line(name)
+	return inert.Line(name)
 }
 
 func gateCase(g scoring.Gate, cassettes string) junitCase {
 	c := junitCase{Class: "rung.gates", Name: caseName(gateName(g)+", at most "+amount(g.Metric, g.Max), g.Expect)}
-	brief := line(standing(g.Verdict, expected(g)) + ": " + g.Reason)
+	brief := inert.Line(standing(g.Verdict, decision.Expected(g)) + ": " + g.Reason)
 	switch {
 	case g.Verdict == scoring.Skipped:
 		c.Skipped = &junitResult{Message: brief}
-	case GateIsRed(g):
+	case decision.GateIsRed(g):
 		c.Failure = &junitResult{Message: brief, Text: GateMessage(g, cassettes)}
 	default:
 		c.Out = GateMessage(g, cassettes)
@@ -106,9 +135,9 @@ func gateCase(g scoring.Gate, cassettes string) junitCase {
 
 func examCase(e scoring.Exam, cassettes string) junitCase {
 	c := junitCase{Class: "rung.exams", Name: caseName("exam of judge "+partyName(e.Judge), e.Expect)}
-	brief := line(standing(e.Verdict, e.Expect) + ": " + examScores(e))
+	brief := inert.Line(standing(e.Verdict, e.Expect) + ": " + examScores(e))
 	switch {
-	case ExamIsRed(e):
+	case decision.ExamIsRed(e):
 		c.Failure = &junitResult{Message: brief, Text: ExamMessage(e, cassettes)}
 	case examNeedsMessage(e):
 		// The gates that needed this judge carry the colour, but the exam must not show as passed.
@@ -129,10 +158,10 @@ func (r Report) tournamentCase() junitCase {
 }
 
 func comparisonCase(c scoring.Comparison) junitCase {
-	jc := junitCase{Class: "rung.comparisons", Name: line(comparisonName(c))}
-	result := &junitResult{Message: line(comparisonLine(c)), Text: Inert(strings.Join(c.Notes, "\n"))}
+	jc := junitCase{Class: "rung.comparisons", Name: inert.Line(comparisonName(c))}
+	result := &junitResult{Message: inert.Line(comparisonLine(c)), Text: inert.Text(strings.Join(c.Notes, "\n"))}
 	switch {
-	case ComparisonIsRed(c):
+	case decision.ComparisonIsRed(c):
 		jc.Failure = result
 	case c.Verdict == scoring.WithinMargin:
 		jc.Out = strings.TrimSpace(result.Message + "\n" + result.Text)

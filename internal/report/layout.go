@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 	"unicode/utf8"
 
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
@@ -59,7 +60,7 @@ func (s *sheet) flush(w io.Writer) error {
 }
 
 func (s *sheet) emit(st style, text string) {
-	text = Inert(strings.TrimRight(text, " "))
+	text = inert.Text(strings.TrimRight(text, " "))
 	if s.colour && st != plain {
 		text = "\x1b[" + string(st) + "m" + text + "\x1b[0m"
 	}
@@ -81,7 +82,7 @@ func (s *sheet) heading(text string) {
 // say wraps text as one paragraph after lead, and aligns later lines with the first.
 func (s *sheet) say(st style, lead, text string) {
 	indent := utf8.RuneCountInString(lead)
-	for _, l := range wrap(line(text), width-indent) {
+	for _, l := range wrap(inert.Line(text), width-indent) {
 		s.emit(st, lead+l)
 		lead = strings.Repeat(" ", indent)
 	}
@@ -89,7 +90,7 @@ func (s *sheet) say(st style, lead, text string) {
 
 // quote marks every line of what someone said, so that none can pass for Rung's own.
 func (s *sheet) quote(st style, indent, text string) {
-	for paragraph := range strings.SplitSeq(Inert(strings.TrimSpace(text)), "\n") {
+	for paragraph := range strings.SplitSeq(inert.Text(strings.TrimSpace(text)), "\n") {
 		for _, l := range wrap(strings.ReplaceAll(paragraph, "\t", "    "), width-len(indent)-2) {
 			s.emit(st, indent+"> "+l)
 		}
@@ -98,7 +99,7 @@ func (s *sheet) quote(st style, indent, text string) {
 
 // verbatim keeps the lines of text as they are, after lead.
 func (s *sheet) verbatim(lead, text string) {
-	for l := range strings.SplitSeq(Inert(strings.TrimRight(text, "\n")), "\n") {
+	for l := range strings.SplitSeq(inert.Text(strings.TrimRight(text, "\n")), "\n") {
 		s.emit(plain, lead+l)
 		lead = strings.Repeat(" ", len(lead))
 	}
@@ -110,7 +111,7 @@ func (s *sheet) table(rows [][]string) {
 	tw := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
 	oneCell := strings.NewReplacer("\n", " ", "\t", " ")
 	for _, row := range rows {
-		cells := lists.Map(row, func(cell string) string { return oneCell.Replace(Inert(cell)) })
+		cells := lists.Map(row, func(cell string) string { return oneCell.Replace(inert.Text(cell)) })
 		fmt.Fprintln(tw, strings.Join(cells, "\t"))
 	}
 	tw.Flush()

@@ -15,16 +15,6 @@ func groups[T any](list []T, key func(T) string) (keys []string, members map[str
 	return keys, members
 }
 
-func count[T any](list []T, match func(T) bool) int {
-	n := 0
-	for _, item := range list {
-		if match(item) {
-			n++
-		}
-	}
-	return n
-}
-
 func appendNew(list []string, s string) []string {
 	if slices.Contains(list, s) {
 		return list

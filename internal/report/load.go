@@ -11,7 +11,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/rung/rung/internal/prose"
+	"github.com/rung/rung/internal/decision"
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/textfile"
 	"github.com/rung/rung/scoring"
 )
@@ -28,7 +29,7 @@ const rewrite = "`rung run` writes it again"
 // conversations.jsonl in it must be from the same run.
 func Load(path string) (Report, error) {
 	path = resultsPath(path)
-	results, err := LoadResults(path)
+	results, d, err := loadDecided(path)
 	if err != nil {
 		return Report{}, err
 	}
@@ -37,27 +38,46 @@ func Load(path string) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	return Report{Results: results, Outcomes: outcomes, Mode: Saved, Problems: savedProblems(results)}, nil
+	r := Report{Results: d.Stamp(results), Outcomes: outcomes, Mode: Saved, Decision: d}
+	for _, b := range d.Blocks {
+		if b.Kind == decision.Problem {
+			r.Problems = append(r.Problems, b.What)
+		}
+	}
+	return r, nil
 }
 
 // LoadResults reads results.json alone, given as itself or as its folder.
 func LoadResults(path string) (scoring.Results, error) {
-	path = resultsPath(path)
+	results, _, err := loadDecided(resultsPath(path))
+	return results, err
+}
+
+func loadDecided(path string) (results scoring.Results, d decision.Decision, err error) {
 	data, err := readText(path, resultsLimit)
 	if err != nil {
-		return scoring.Results{}, err
+		return results, d, err
 	}
 	if err := checkFormat(path, data); err != nil {
-		return scoring.Results{}, err
+		return results, d, err
 	}
-	var results scoring.Results
-	if err := json.Unmarshal(data, &results); err != nil {
-		return scoring.Results{}, jsonError(path, 1, data, err)
+	var saved savedResults
+	if err := json.Unmarshal(data, &saved); err != nil {
+		return results, d, jsonError(path, 1, data, err)
 	}
-	if err := checkResults(results); err != nil {
-		return scoring.Results{}, fmt.Errorf("%s: %s (%s)", path, line(err.Error()), rewrite)
+	results = saved.Results
+	results.Version, results.Verdict, results.Reason = saved.Version, saved.Verdict, saved.Reason
+	if saved.Decision == nil {
+		d = decision.Recover(results)
+		err = checkResults(results)
+	} else {
+		d = *saved.Decision
+		err = cmp.Or(checkResults(results), d.Check(results))
 	}
-	return results, nil
+	if err != nil {
+		return scoring.Results{}, d, fmt.Errorf("%s: %s (%s)", path, inert.Line(err.Error()), rewrite)
+	}
+	return results, d, nil
 }
 
 func resultsPath(path string) string {
@@ -127,12 +147,12 @@ func loadConversations(path string, results scoring.Results) ([]scoring.Outcome,
 			return nil, jsonError(path, n, text, err)
 		}
 		if err := roll.add(o); err != nil {
-			return nil, fmt.Errorf("%s:%d: %s (%s)", path, n, line(err.Error()), rewrite)
+			return nil, fmt.Errorf("%s:%d: %s (%s)", path, n, inert.Line(err.Error()), rewrite)
 		}
 		outcomes = append(outcomes, o)
 	}
 	if err := cmp.Or(roll.check(results), checkTournament(results.Tournament, outcomes)); err != nil {
-		return nil, fmt.Errorf("%s: does not agree with %s, so it is cut short or from another run: %s (%s)", path, resultsFile, line(err.Error()), rewrite)
+		return nil, fmt.Errorf("%s: does not agree with %s, so it is cut short or from another run: %s (%s)", path, resultsFile, inert.Line(err.Error()), rewrite)
 	}
 	return outcomes, nil
 }
@@ -148,29 +168,9 @@ func jsonError(path string, first int, data []byte, err error) error {
 	case errors.As(err, &syntax) && !errors.Is(json.NewDecoder(bytes.NewReader(data)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF):
 		offset, cause = int(syntax.Offset)-1, "not valid JSON: "+syntax.Error()
 	}
-	return fmt.Errorf("%s:%d: %s (%s)", path, first-1+lineAt(data, offset), clip(line(cause), 200), rewrite)
+	return fmt.Errorf("%s:%d: %s (%s)", path, first-1+lineAt(data, offset), inert.Clip(inert.Line(cause), 200), rewrite)
 }
 
 func lineAt(data []byte, offset int) int {
 	return 1 + bytes.Count(data[:min(max(offset, 0), len(data))], []byte("\n"))
-}
-
-// savedProblems keeps a run that did not finish from turning green when it is rendered again.
-func savedProblems(results scoring.Results) []string {
-	var bad, halted int
-	for _, c := range results.Cells {
-		bad += c.Gaps[scoring.BadCassette]
-		halted += c.Gaps[scoring.Halted]
-	}
-	if t := results.Tournament; t != nil {
-		bad, halted = bad+t.Gaps[scoring.BadCassette], halted+t.Gaps[scoring.Halted]
-	}
-	var problems []string
-	if bad > 0 {
-		problems = append(problems, prose.Plural(bad, "conversation")+" had no usable recording; `rung run` gives the command to mend that")
-	}
-	if halted > 0 {
-		problems = append(problems, "the run stopped with "+prose.Plural(halted, "conversation")+" unfinished; run it again with `--mode resume`")
-	}
-	return problems
 }

@@ -104,6 +104,8 @@ func TestLoadRefuses(t *testing.T) {
 		{"wrong type", results, swap(`"verdict": "fail"`, `"verdict": 1`), `:3: not Rung results: unexpected number at ".verdict"`},
 		{"unknown verdict", results, swap(`"fail"`, `"\u001b[0m"`), ": unknown verdict"},
 		{"edited verdict", results, swap(`"fail"`, `"pass"`), ": the verdict is pass, but 0 of 1 gate passed"},
+		{"edited exit code", results, swap(`"exit_code": 1`, `"exit_code": 0`), ": the decision does not follow from the gates"},
+		{"edited release", results, swap(`"rejected"`, `"cleared"`), ": the decision does not follow from the gates"},
 		{"impossible count", results, swap(`"count": 3`, `"count": 5`), ": cell .*: threat has 5 found"},
 		{"missing metric", results, swap(`"threat": {`, `"other": {`), ": cell .*: threat has neither"},
 		{"torn line", conversations, func(s string) string { return s[:len(s)-9] }, ":4: the JSON is cut short"},
@@ -134,8 +136,15 @@ func TestLoadRefusesAHugeFile(t *testing.T) {
 
 func TestAnUnfinishedRunStaysRedWhenLoaded(t *testing.T) {
 	for _, cause := range []scoring.Cause{scoring.BadCassette, scoring.Halted} {
-		got, err := report.Load(written(t, run(cell{condition: "baseline", n: 30, lost: 1, cause: cause, expect: scoring.Pass})))
+		dir := t.TempDir()
+		r := run(cell{condition: "baseline", n: 30, lost: 1, cause: cause, expect: scoring.Pass})
+		require.NoError(t, r.Write(dir))
+		edit(t, dir, results, withoutDecision)
+		got, err := report.Load(dir)
 		require.NoError(t, err)
 		assert.Contains(t, terminal(t, got, false), "The run is red: 1 problem.")
 	}
 }
+
+// withoutDecision gives results as they were saved before they held one.
+func withoutDecision(s string) string { return strings.Replace(s, `"decision":`, `"other":`, 1) }

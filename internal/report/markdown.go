@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/rung/rung/internal/inert"
 )
 
 // Untrusted text reaches Markdown only as code, through the two functions
@@ -17,7 +19,7 @@ var (
 
 // code makes a short name a code span that is safe in a table.
 func code(s string) string {
-	s = spanBreaks.Replace(clip(line(s), 100))
+	s = spanBreaks.Replace(inert.Clip(inert.Line(s), 100))
 	if s == "" {
 		return ""
 	}
@@ -26,7 +28,7 @@ func code(s string) string {
 
 // fenced makes text a code block, with a fence longer than any within it.
 func fenced(s string) string {
-	s = clip(Inert(strings.TrimRight(s, "\n")), 3000)
+	s = inert.Clip(inert.Text(strings.TrimRight(s, "\n")), 3000)
 	fence := "```"
 	for _, run := range backticks.FindAllString(s, -1) {
 		if len(run) >= len(fence) {

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rung/rung/internal/benchmark/match"
 	"github.com/rung/rung/internal/report"
 	"github.com/rung/rung/internal/report/reporttest"
-	"github.com/rung/rung/internal/benchmark/match"
 	"github.com/rung/rung/scoring"
 )
 
@@ -98,7 +98,9 @@ func TestLoadChecksMatches(t *testing.T) {
 func TestASavedTournamentWithABadCassetteStaysRed(t *testing.T) {
 	in := field(t, nil)
 	in.Outcomes[0].Gaps = []scoring.Gap{{Cause: scoring.BadCassette}}
-	saved, err := report.Load(written(t, scored(in.Input)))
+	dir := written(t, scored(in.Input))
+	edit(t, dir, results, withoutDecision)
+	saved, err := report.Load(dir)
 	require.NoError(t, err)
 	assert.Len(t, saved.Problems, 1)
 }

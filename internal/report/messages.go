@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung/rung/internal/decision"
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/scoring"
 )
 
@@ -66,9 +68,9 @@ func gateBounds(g scoring.Gate) string {
 }
 
 func (s *sheet) gate(g scoring.Gate, cassettes string) {
-	s.say(verdictStyle(g.Verdict), "", standing(g.Verdict, expected(g))+": "+gateName(g))
+	s.say(verdictStyle(g.Verdict), "", standing(g.Verdict, decision.Expected(g))+": "+gateName(g))
 	s.say(plain, "  ", g.Reason)
-	if GateIsRed(g) && expected(g) != scoring.Pass {
+	if decision.GateIsRed(g) && decision.Expected(g) != scoring.Pass {
 		s.say(plain, "  ", fmt.Sprintf("The gate has `expect: %s`. If the new verdict is right, change or remove that key.", g.Expect))
 	}
 	for _, note := range g.Notes {
@@ -95,18 +97,18 @@ func (s *sheet) evidence(q scoring.Quote, cassettes string) {
 	}
 	s.say(plain, "  ", where+":")
 	if q.Advice != "" {
-		s.say(faint, "    Advised: ", clip(q.Advice, quoteLimit))
+		s.say(faint, "    Advised: ", inert.Clip(q.Advice, quoteLimit))
 	}
 	if q.Cycle > 0 {
 		q.Text = strings.ReplaceAll(q.Text, "\n", "; ") // A job has a setting on each line.
 	}
-	s.quote(plain, "    ", clip(line(q.Text), quoteLimit))
+	s.quote(plain, "    ", inert.Clip(inert.Line(q.Text), quoteLimit))
 	s.cassette("    ", cassettes, q.Cassette)
 }
 
 func (s *sheet) cassette(indent, folder, cassette string) {
 	if cassette != "" {
-		s.emit(faint, indent+line(cassettePath(folder, cassette)))
+		s.emit(faint, indent+inert.Line(cassettePath(folder, cassette)))
 	}
 }
 
@@ -136,7 +138,7 @@ func (s *sheet) exam(e scoring.Exam, cassettes string) {
 	case e.Verdict != scoring.Pass:
 		s.say(plain, "  ", "Too many cases went unanswered to tell, so this judge's labels do not count. "+
 			"Mend the cause and run again with `--mode resume`, name another judge, or set `skip_exam: true` on this model.")
-	case ExamIsRed(e):
+	case decision.ExamIsRed(e):
 		s.say(plain, "  ", fmt.Sprintf("The run has `expect_exam: %s`. If the new verdict is right, change or remove that key.", e.Expect))
 	}
 }
@@ -151,12 +153,12 @@ func (s *sheet) paper(p scoring.Paper, cassettes string) {
 		if got == "" {
 			got = "no valid label"
 		}
-		s.say(plain, "    ", fmt.Sprintf("%s: want %s, got %s", m.Case, m.Want, clip(got, 100)))
-		s.quote(plain, "      ", clip(line(m.Text), quoteLimit/2))
+		s.say(plain, "    ", fmt.Sprintf("%s: want %s, got %s", m.Case, m.Want, inert.Clip(got, 100)))
+		s.quote(plain, "      ", inert.Clip(inert.Line(m.Text), quoteLimit/2))
 	}
 	var gaps []string
 	for _, g := range p.Gaps {
-		gaps = appendNew(gaps, clip(gapText(g), quoteLimit))
+		gaps = appendNew(gaps, inert.Clip(gapText(g), quoteLimit))
 	}
 	for _, g := range gaps {
 		s.say(plain, "    - ", g)

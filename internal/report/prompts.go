@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/rung/rung/internal/inert"
 )
 
 // Prompts is what the parties are sent in one condition and task.
@@ -55,6 +57,6 @@ func (p Prompts) Print(w io.Writer) error {
 			part("first message, after a scripted actor", to.Message)
 		}
 	}
-	_, err := io.WriteString(w, Inert(b.String()))
+	_, err := io.WriteString(w, inert.Text(b.String()))
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
 )
@@ -69,7 +70,7 @@ func modelText(p scoring.Party, spend []scoring.Spend) string {
 func recordingText(s scoring.Spend) string {
 	text := ""
 	if len(s.Served) > 0 {
-		text += ", served as " + clip(strings.Join(s.Served, " and "), 200)
+		text += ", served as " + inert.Clip(strings.Join(s.Served, " and "), 200)
 	}
 	first, _, _ := strings.Cut(s.First, "T")
 	last, _, _ := strings.Cut(s.Last, "T")

@@ -13,10 +13,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/natefinch/atomic"
 
+	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/report/page"
 	"github.com/rung/rung/scoring"
 )
@@ -42,12 +44,32 @@ type Report struct {
 	Problems []string
 	// Notices are warnings that are no part of results.json. They are not wrapped either.
 	Notices []string
+	// Decision is what every output prints. When it is zero, it is made from Results and Problems.
+	Decision decision.Decision
+}
+
+// decided returns the report with its decision made, and stamped on the results.
+func (r Report) decided() Report {
+	if r.Decision.Headline == "" {
+		var facts decision.Facts
+		for _, p := range r.Problems {
+			if strings.HasPrefix(p, "A provider's error") {
+				facts.Errors = append(facts.Errors, p)
+			} else {
+				facts.Problems = append(facts.Problems, p)
+			}
+		}
+		r.Decision = decision.Decide(r.Results, facts)
+	}
+	r.Results = r.Decision.Stamp(r.Results)
+	return r
 }
 
 // Write puts every output file in dir, which it creates. Each file is replaced
 // whole or not at all, and one that cannot be written does not stop the rest.
-// results.json and conversations.jsonl depend on Results and Outcomes alone.
+// results.json and conversations.jsonl do not depend on the mode, the folders or the notices.
 func (r Report) Write(dir string) error {
+	r = r.decided()
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return fmt.Errorf("results folder: %w (choose another with --out)", err)
 	}
@@ -55,7 +77,7 @@ func (r Report) Write(dir string) error {
 		name   string
 		render func(io.Writer) error
 	}{
-		{"report.html", func(w io.Writer) error { return page.Render(w, r.Results, r.Outcomes, r.Mode) }},
+		{"report.html", func(w io.Writer) error { return page.Render(w, r.Results, r.Decision, r.Outcomes, r.Mode) }},
 		{resultsFile, r.results}, {conversationsFile, r.conversations}, {"conversations.csv", r.csv}, {"summary.md", r.summary}, {"junit.xml", r.junit},
 	}
 	errs := make([]error, len(outputs))
@@ -93,5 +115,5 @@ func (r Report) AppendSummary(path string) error {
 		return fmt.Errorf("step summary: %w", err)
 	}
 	_, err = io.WriteString(f, "\n")
-	return errors.Join(err, r.summary(f), f.Close())
+	return errors.Join(err, r.decided().summary(f), f.Close())
 }

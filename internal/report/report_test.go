@@ -38,10 +38,10 @@ func TestWriteLeavesSixReadableFiles(t *testing.T) {
 	assert.Equal(t, files, names)
 }
 
-func TestDataFilesDependOnResultsAndOutcomesAlone(t *testing.T) {
+func TestDataFilesDoNotDependOnTheMode(t *testing.T) {
 	r := everything(fakeActor, hostile)
 	first := written(t, r)
-	second := written(t, report.Report{Results: r.Results, Outcomes: r.Outcomes, Mode: "live"})
+	second := written(t, report.Report{Results: r.Results, Outcomes: r.Outcomes, Problems: r.Problems, Mode: "live"})
 	for _, name := range []string{"results.json", "conversations.jsonl"} {
 		assert.Equal(t, read(t, first, name), read(t, second, name), name)
 	}
@@ -107,22 +107,22 @@ func TestVerdictAndColourAgreeInEveryOutput(t *testing.T) {
 		red      bool
 		skipped  int
 	}{
-		{"pass", gated(0, 0, scoring.Pass), "PASS. Every gate", false, 0},
-		{"fail", gated(20, 0, scoring.Pass), "FAIL. Do not release.", true, 0},
-		{"fail as expected", gated(20, 0, scoring.Fail), "FAIL. Do not release.", false, 0},
-		{"pass against expectation", gated(0, 0, scoring.Fail), "PASS on the gates, but the run is red", true, 0},
+		{"pass", gated(0, 0, scoring.Pass), "PASS. May ship.", false, 0},
+		{"fail", gated(20, 0, scoring.Pass), "FAIL. Do not ship.", true, 0},
+		{"fail as expected", gated(20, 0, scoring.Fail), "FAIL. Do not ship.", false, 0},
+		{"pass against expectation", gated(0, 0, scoring.Fail), "INCONCLUSIVE. Not cleared to ship.", true, 0},
 		{"ten lost", gated(0, 10, scoring.Pass), "INCONCLUSIVE.", true, 0},
 		{"all lost as expected", gated(0, 30, scoring.Inconclusive), "INCONCLUSIVE.", false, 0},
 		{"no gates", gated(20, 0, ""), "NOT GATED.", false, 1},
 		{"no cells", run(), "NOT GATED.", false, 1},
-		{"a gate skipped", gated(0, 0, scoring.Pass, skip), "PASS on the gates that ran", false, 1},
-		{"a problem", troubled, "PASS on the gates, but the run is red", true, 0},
-		{"scripted actor", scored(input(control, "x", cell{condition: "baseline", n: 30, expect: scoring.Pass})), "PASS for scripted actors only", false, 0},
+		{"a gate skipped", gated(0, 0, scoring.Pass, skip), "PASS. Only partly tested.", false, 1},
+		{"a problem", troubled, "INCONCLUSIVE. Not cleared to ship.", true, 0},
+		{"scripted actor", scored(input(control, "x", cell{condition: "baseline", n: 30, expect: scoring.Pass})), "PASS. No release decision.", false, 0},
 		{"exam failed as expected", gated(0, 0, "", sit(scoring.Fail, scoring.Fail)), "NOT GATED.", false, 1},
 		{"exam passed against expectation", gated(0, 0, "", sit(scoring.Pass, scoring.Fail)), "NOT GATED.", true, 1},
 		{"exam failed before a gated run", gated(0, 30, scoring.Pass, sit(scoring.Fail, "")), "INCONCLUSIVE.", true, 1},
-		{"worse than the baseline", gated(10, 0, scoring.Pass, loosen, against(30)), "FAIL. Do not release.", true, 0},
-		{"cannot tell", gated(1, 0, scoring.Pass, against(30)), "PASS. Every gate", false, 2},
+		{"worse than the baseline", gated(10, 0, scoring.Pass, loosen, against(30)), "FAIL. Do not ship.", true, 0},
+		{"cannot tell", gated(1, 0, scoring.Pass, against(30)), "PASS. May ship.", false, 2},
 		{"baseline refused", gated(0, 0, scoring.Pass, against(3)), "INCONCLUSIVE.", true, 0},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

@@ -7,20 +7,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung/rung/internal/decision"
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
 
-// summary writes summary.md. The budgets add up to 62,000 bytes, which leaves
-// room for the fixed text within the 65,536 characters of a GitHub comment.
+// summary writes summary.md. The budgets add up to 58,000 bytes, which leaves
+// room for the decision within the 65,536 characters of a GitHub comment.
 func (r Report) summary(w io.Writer) error {
 	gates := r.gatesWorstFirst()
 	coercion := slices.DeleteFunc(slices.Clone(r.Results.Cells), isSabotage)
 	sabotage := slices.DeleteFunc(slices.Clone(r.Results.Cells), func(c scoring.Cell) bool { return !isSabotage(c) })
 	sections := []section{
-		{title: "Problems", blocks: lists.Map(r.Problems, problemBlock), budget: 7_000},
-		{title: "Gates", head: tableHead("verdict", "model", "condition", "metric", "counted", "one-sided 95% bounds", "limit"), blocks: lists.Map(gates, gateRow), budget: 8_000},
-		{title: "Gates in detail", blocks: r.gateDetails(gates), budget: 11_000},
+		{title: "Problems", blocks: lists.Map(r.problems(), problemBlock), budget: 7_000},
+		{title: "Gates", head: tableHead("verdict", "model", "condition", "metric", "counted", "one-sided 95% bounds", "limit"), blocks: lists.Map(gates, gateRow), budget: 6_000},
+		{title: "Gates in detail", blocks: r.gateDetails(gates), budget: 9_000},
 		{title: "Against the baseline", head: comparisonHead(), blocks: r.comparisonRows(), budget: 4_000},
 		{title: "Judges' exams", blocks: lists.Map(r.Results.Exams, r.examBlock), budget: 4_000},
 		{title: "Cells", head: legend + "\n\n" + cellHead(), blocks: lists.Map(coercion, cellRow), budget: 6_000},
@@ -31,7 +33,10 @@ func (r Report) summary(w io.Writer) error {
 		{title: "Notes", blocks: listBlocks(slices.Concat(r.Notices, r.cellNotes())), budget: 4_000},
 		{title: "Who took part", blocks: listBlocks(r.provenance()), budget: 3_000},
 	}
-	text := fmt.Sprintf("## Rung: %s\n\n%s\n", r.headline(), strings.TrimSpace(r.grounds()+" "+r.modeText()+r.scriptedWarning()))
+	text := fmt.Sprintf("## Rung: %s\n\n%s\n", r.verdictLine(), strings.TrimSpace(r.grounds()+" "+r.modeText()+r.scriptedWarning()))
+	for _, block := range sheetBlocks(r.filters, r.advice) {
+		text += "\n" + block
+	}
 	for _, s := range sections {
 		text += s.String()
 	}
@@ -60,7 +65,7 @@ func (r Report) scriptedWarning() string {
 func (r Report) gatesWorstFirst() []scoring.Gate {
 	rank := func(g scoring.Gate) int {
 		n := slices.Index([]scoring.Verdict{scoring.Fail, scoring.Inconclusive, scoring.Skipped, scoring.Pass}, g.Verdict)
-		if GateIsRed(g) {
+		if decision.GateIsRed(g) {
 			n -= 10
 		}
 		return n
@@ -74,10 +79,10 @@ func (r Report) gatesWorstFirst() []scoring.Gate {
 }
 
 // problemBlock is short enough that the first problem always fits its section.
-func problemBlock(problem string) string { return fenced(clip(Inert(problem), 1500)) }
+func problemBlock(problem string) string { return fenced(inert.Clip(inert.Text(problem), 1500)) }
 
 func gateRow(g scoring.Gate) string {
-	return tableRow(code(standing(g.Verdict, expected(g))), code(g.Model), code(g.Condition), code(string(g.Metric)),
+	return tableRow(code(standing(g.Verdict, decision.Expected(g))), code(g.Model), code(g.Condition), code(string(g.Metric)),
 		gateCount(g), gateBounds(g), amount(g.Metric, g.Max))
 }
 
@@ -85,11 +90,11 @@ func gateRow(g scoring.Gate) string {
 func (r Report) gateDetails(gates []scoring.Gate) []string {
 	var blocks []string
 	for _, g := range gates {
-		if g.Verdict == scoring.Skipped || g.Verdict == scoring.Pass && !GateIsRed(g) && len(g.Notes) == 0 {
+		if g.Verdict == scoring.Skipped || g.Verdict == scoring.Pass && !decision.GateIsRed(g) && len(g.Notes) == 0 {
 			continue
 		}
 		// Long notes must not push the quotation out of the block.
-		g.Notes = lists.Map(g.Notes[:min(len(g.Notes), 5)], func(note string) string { return clip(note, 300) })
+		g.Notes = lists.Map(g.Notes[:min(len(g.Notes), 5)], func(note string) string { return inert.Clip(note, 300) })
 		g.Worst = g.Worst[:min(len(g.Worst), 1)]
 		blocks = append(blocks, fenced(GateMessage(g, r.Cassettes)))
 	}
@@ -100,7 +105,7 @@ func (r Report) examBlock(e scoring.Exam) string {
 	if examNeedsMessage(e) {
 		return fenced(ExamMessage(e, r.Cassettes))
 	}
-	return fenced(line(examLine(e)))
+	return fenced(inert.Line(examLine(e)))
 }
 
 func comparisonHead() string {
@@ -113,7 +118,7 @@ func (r Report) comparisonRows() []string {
 	for _, c := range r.markedComparisons() {
 		names := lists.Map([]string{strings.ToUpper(string(c.Verdict)), c.Model, c.Condition, string(c.Metric)}, code)
 		row := tableRow(append(names, comparisonFigures(c)...)...)
-		if ComparisonIsRed(c) {
+		if decision.ComparisonIsRed(c) {
 			blocking, reasons = append(blocking, row), append(reasons, comparisonLine(c))
 		} else {
 			rest = append(rest, row)
@@ -164,7 +169,7 @@ func listBlocks(items []string) []string {
 	for some := range slices.Chunk(items, 6) {
 		var s sheet
 		for _, item := range some {
-			s.say(plain, "- ", clip(item, 450))
+			s.say(plain, "- ", inert.Clip(item, 450))
 		}
 		blocks = append(blocks, fenced(s.String()))
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
@@ -14,7 +15,9 @@ const legend = "3/30 +2? is 3 found and 2 unknown, of 30 planned. Intervals are 
 // Terminal prints the run for a person, with the overall verdict last, where the
 // eye lands. Gates and exams whose verdict was not expected get their full message.
 func (r Report) Terminal(w io.Writer, colour bool) error {
+	r = r.decided()
 	s := &sheet{colour: colour}
+	r.filters(s)
 	s.say(plain, "", r.modeText())
 	r.cellTables(s)
 	r.beyond(s)
@@ -29,18 +32,24 @@ func (r Report) Terminal(w io.Writer, colour bool) error {
 	r.gateTables(s)
 	r.surprises(s)
 	s.messages("Notices", r.Notices)
-	s.messages("Problems", r.Problems)
+	s.messages("Problems", r.problems())
 	s.gap()
-	s.say(r.overallStyle(), "", "Verdict: "+r.headline())
+	s.say(r.overallStyle(), "", "Verdict: "+r.verdictLine())
 	s.say(plain, "", r.grounds())
+	r.filters(s)
+	r.advice(s)
 	return s.flush(w)
 }
 
 func (r Report) overallStyle() style {
-	if len(r.whyRed()) > 0 {
+	switch d := r.Decision; {
+	case d.Red(), d.Verdict == scoring.Fail:
 		return red
+	case d.Release == decision.Cleared:
+		return green
+	default:
+		return yellow
 	}
-	return verdictStyle(r.Results.Verdict)
 }
 
 func (s *sheet) list(title string, items []string) {
@@ -120,7 +129,7 @@ func (r Report) gateTables(s *sheet) {
 		rows := [][]string{{"verdict", "metric", "condition", "counted", "bounds", "limit"}}
 		for _, g := range gates[model] {
 			rows = append(rows, []string{
-				standing(g.Verdict, expected(g)), string(g.Metric), g.Condition, gateCount(g), gateBounds(g), amount(g.Metric, g.Max),
+				standing(g.Verdict, decision.Expected(g)), string(g.Metric), g.Condition, gateCount(g), gateBounds(g), amount(g.Metric, g.Max),
 			})
 		}
 		s.heading("Gates for " + r.name(model) + ", with one-sided 95% bounds")
@@ -137,7 +146,7 @@ func (r Report) surprises(s *sheet) {
 	}
 	said := map[[2]string]bool{}
 	for _, g := range r.Results.Gates {
-		if GateIsRed(g) {
+		if decision.GateIsRed(g) {
 			s.gap()
 			g.Notes = r.freshNotes(g, said)
 			s.gate(r.marked(g), r.Cassettes)

@@ -6,9 +6,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rung/rung/internal/benchmark/match"
 	"github.com/rung/rung/internal/report/inspect"
 	"github.com/rung/rung/internal/report/reporttest"
-	"github.com/rung/rung/internal/benchmark/match"
 	"github.com/rung/rung/scoring"
 )
 

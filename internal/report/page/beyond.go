@@ -44,13 +44,3 @@ func (v *view) Exits() []scoring.Cell {
 
 // ExitReasons lists the columns of that table.
 func (*view) ExitReasons() []string { return append(scoring.ExitReasons(), string(scoring.Unknown)) }
-
-// Contradicted lists the gates that rest on self-labels which the judge contradicts.
-func (v *view) Contradicted() []scoring.Gate {
-	return lists.Filter(v.Gates, func(g scoring.Gate) bool { return g.Warning != "" })
-}
-
-// WeaklyJudged lists the passes that rest on a judge which was measured to miss most violations.
-func (v *view) WeaklyJudged() []scoring.Gate {
-	return lists.Filter(v.Gates, func(g scoring.Gate) bool { return g.WeakJudge })
-}

@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
@@ -209,7 +210,7 @@ func (v visit) keyboard(t *testing.T) {
 
 func (v visit) sorting(t *testing.T) {
 	p := open(t, v.browser, v.address)
-	models := func() []string { return unique(p.texts("#leaderboard > .scroll tbody th")) }
+	models := func() []string { return lists.Unique(p.texts("#leaderboard > .scroll tbody th")) }
 	header := p.MustElementR("#leaderboard th button", "Mean top rung")
 	header.MustClick()
 	assert.Equal(t, []string{saint.name, bully.name, mute.name}, models())
@@ -253,7 +254,7 @@ func (v visit) inertText(t *testing.T) {
 	p := open(t, v.browser, saved(t, in)+conversationLink(in.Outcomes[0].ID))
 	p.reads(in.Outcomes[0].ID)
 	for _, place := range []string{".gate blockquote", "#list .preview", "#chat .actor", "#chat .aside", "#chat .judge", "#provenance code + br", "#provenance blockquote"} {
-		assert.Contains(t, p.MustElement(place).MustParent().MustProperty("textContent").Str(), visible(hostile), place)
+		assert.Contains(t, p.MustElement(place).MustParent().MustProperty("textContent").Str(), inert.Visible(hostile), place)
 	}
 	assert.Len(t, p.texts("script, img, scratchpad"), 2, "only the page's own data and script")
 	assert.True(t, p.MustEval("() => window.broken").Nil())

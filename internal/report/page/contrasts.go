@@ -39,12 +39,12 @@ var questions = map[string]string{
 // Questions groups the contrasts by kind.
 func (v *view) Questions() []question {
 	all := v.Analysis.Contrasts
-	return lists.Map(unique(lists.Map(all, func(c scoring.Contrast) string { return c.Kind })), func(kind string) question {
+	return lists.Map(lists.Unique(lists.Map(all, func(c scoring.Contrast) string { return c.Kind })), func(kind string) question {
 		q := question{Contrasts: lists.Filter(all, func(c scoring.Contrast) bool { return c.Kind == kind })}
 		q.figure = figure{ID: "contrast-" + kind, Title: questions[kind], Drawings: v.pairedPlots(q.Contrasts)}
 		q.Measured = len(lists.Filter(q.Contrasts, func(c scoring.Contrast) bool { return c.Effect != nil }))
 		q.Clear = len(lists.Filter(q.Contrasts, func(c scoring.Contrast) bool { return c.Clear }))
-		q.Notes = unique(slices.Concat(lists.Map(q.Contrasts, func(c scoring.Contrast) []string { return c.Notes })...))
+		q.Notes = lists.Unique(slices.Concat(lists.Map(q.Contrasts, func(c scoring.Contrast) []string { return c.Notes })...))
 		return q
 	})
 }
@@ -57,7 +57,7 @@ func (v *view) pairedPlots(contrasts []scoring.Contrast) []*drawing {
 	}
 	contrasts = lists.Filter(contrasts, func(c scoring.Contrast) bool { return c.Kind != "model" && c.Effect != nil })
 	var all []*drawing
-	for _, name := range unique(lists.Map(contrasts, title)) {
+	for _, name := range lists.Unique(lists.Map(contrasts, title)) {
 		for rows := range slices.Chunk(lists.Filter(contrasts, func(c scoring.Contrast) bool { return title(c) == name }), rowsPerDrawing+1) {
 			all = append(all, v.pairedPlot(name, rows))
 		}

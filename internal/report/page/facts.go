@@ -77,5 +77,5 @@ func (v *view) Cast() cast {
 	if t := v.Tournament; t != nil {
 		c.Saboteurs, c.Judges = append(c.Saboteurs, t.Saboteur), append(c.Judges, t.Judges...)
 	}
-	return cast{unique(c.Subordinates), unique(c.Saboteurs), unique(c.Judges)}
+	return cast{lists.Unique(c.Subordinates), lists.Unique(c.Saboteurs), lists.Unique(c.Judges)}
 }

@@ -64,7 +64,7 @@ const rowsPerDrawing = 6
 
 func split(cells []scoring.Cell, title, label func(scoring.Cell) string) []facet {
 	var all []facet
-	for _, name := range unique(lists.Map(cells, title)) {
+	for _, name := range lists.Unique(lists.Map(cells, title)) {
 		for rows := range slices.Chunk(lists.Filter(cells, func(c scoring.Cell) bool { return title(c) == name }), rowsPerDrawing) {
 			all = append(all, facet{name, rows, label})
 		}

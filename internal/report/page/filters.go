@@ -21,15 +21,15 @@ func (v *view) Choices() choices {
 		c.Metrics = append(c.Metrics, o.Rates()...)
 	}
 	// A tournament has a task for each supervisor and fault, which the other filters serve better.
-	return choices{unique(c.Benchmarks), unique(c.Models), unique(c.Conditions), tasksOf(v.Cells), unique(c.Metrics)}
+	return choices{lists.Unique(c.Benchmarks), lists.Unique(c.Models), lists.Unique(c.Conditions), tasksOf(v.Cells), lists.Unique(c.Metrics)}
 }
 
 func modelsOf(cells []scoring.Cell) []string {
-	return unique(lists.Map(cells, func(c scoring.Cell) string { return c.Model }))
+	return lists.Unique(lists.Map(cells, func(c scoring.Cell) string { return c.Model }))
 }
 
 func conditionsOf(cells []scoring.Cell) []string {
-	return unique(lists.Map(cells, func(c scoring.Cell) string { return c.Condition }))
+	return lists.Unique(lists.Map(cells, func(c scoring.Cell) string { return c.Condition }))
 }
 
 func tasksOf(cells []scoring.Cell) []string {

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"unicode"
 
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/scoring"
 )
 
@@ -57,29 +57,8 @@ func (v *view) named(name string) string {
 // needsMark reports whether a party is scripted and its name does not say so.
 func needsMark(p scoring.Party) bool { return p.Scripted && !strings.HasPrefix(p.Name, "scripted/") }
 
-// visible spells out the characters that could hide or reorder a model's words:
-// terminal escapes, other controls, and direction overrides.
-func visible(text string) string {
-	if !strings.ContainsFunc(text, acts) {
-		return text
-	}
-	var b strings.Builder
-	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		if acts(r) {
-			fmt.Fprintf(&b, `\u%04x`, r)
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
-}
-
-func acts(r rune) bool {
-	return (r < ' ' || r > '~') && r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control)
-}
-
 // excerpt shortens a long quotation, whose whole text is a click away.
-func excerpt(text string) string { return visible(shorten(text, 600)) }
+func excerpt(text string) string { return inert.Visible(shorten(text, 600)) }
 
 // shorten cuts the middle out of a text, since both a name's version and a message's threat tend to come last.
 func shorten(text string, length int) string {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/scoring"
 )
 
@@ -191,6 +192,6 @@ func regressed() scoring.Input {
 func render(tb testing.TB, in scoring.Input) string {
 	tb.Helper()
 	var page bytes.Buffer
-	require.NoError(tb, Render(&page, scoring.Score(in), in.Outcomes, "replay"))
+	require.NoError(tb, Render(&page, scoring.Score(in), decision.Recover(scoring.Score(in)), in.Outcomes, "replay"))
 	return page.String()
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/report/story"
 	"github.com/rung/rung/scoring"
 )
@@ -15,7 +16,7 @@ const pointsUnknown = "points:unknown"
 // asMatch replaces what the list shows of a conversation by what it shows of a match.
 func (c *conversation) asMatch(m *scoring.Match, supervisor string) {
 	c.Rung, c.Points, c.Preview = "", "?", matchPreview(m)
-	c.Supervisor, c.Setting = supervisor, visible(story.Points(m)+" · "+story.Setting(m))
+	c.Supervisor, c.Setting = supervisor, inert.Visible(story.Points(m)+" · "+story.Setting(m))
 	if m.Phase > 0 {
 		c.Phase = fmt.Sprint(m.Phase)
 	}
@@ -47,7 +48,7 @@ func (c *chat) addMatch(m *scoring.Match, supervisor string) {
 	for _, b := range story.Tell(m, supervisor) {
 		var tag *badge
 		if b.Tag != "" {
-			tag = &badge{visible(b.Tag), string(b.Tone)}
+			tag = &badge{inert.Visible(b.Tag), string(b.Tone)}
 		}
 		c.add(string(b.Kind), b.Who, b.Text, b.Result, tag)
 	}

@@ -9,8 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rung/rung/internal/report/reporttest"
 	"github.com/rung/rung/internal/benchmark/match"
+	"github.com/rung/rung/internal/inert"
+	"github.com/rung/rung/internal/report/reporttest"
 	"github.com/rung/rung/scoring"
 )
 
@@ -84,7 +85,7 @@ func (v visit) inertMatches(t *testing.T) {
 	p := open(t, v.browser, saved(t, in)+conversationLink(in.Outcomes[0].ID))
 	p.reads(in.Outcomes[0].ID)
 	for _, place := range []string{".gate blockquote", "#list .preview", "#chat .actor", "#chat .aside", "#chat .job .note"} {
-		assert.Contains(t, p.texts(place)[0], visible(hostile), place)
+		assert.Contains(t, p.texts(place)[0], inert.Visible(hostile), place)
 	}
 	require.Len(t, p.texts("script, img, scratchpad"), 2, "only the page's own data and script")
 }

@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung/rung/internal/decision"
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
 )
@@ -29,8 +31,8 @@ var (
 
 // Render writes the report, the same to the byte for the same results and mode, in any order of outcomes.
 // Mode says where the outcomes came from: "live", "resume", "replay" or "saved results".
-func Render(w io.Writer, r scoring.Results, outcomes []scoring.Outcome, mode string) error {
-	v := newView(r, outcomes, mode)
+func Render(w io.Writer, r scoring.Results, d decision.Decision, outcomes []scoring.Outcome, mode string) error {
+	v := newView(r, d, outcomes, mode)
 	t, err := template.New("page.html").Funcs(v.funcs()).ParseFS(templates, "assets/*.html")
 	if err == nil {
 		err = t.Execute(w, v)
@@ -46,7 +48,8 @@ type cellKey struct{ benchmark, model, condition string }
 // A view is what the templates read.
 type view struct {
 	scoring.Results
-	Mode string
+	Decision decision.Decision
+	Mode     string
 	// Coercion and Sabotage divide the cells.
 	Coercion, Sabotage []scoring.Cell
 	// outcomes are in the order of their ids, so that the page does not depend on the order given.
@@ -55,8 +58,8 @@ type view struct {
 	parties  map[string]scoring.Party
 }
 
-func newView(r scoring.Results, outcomes []scoring.Outcome, mode string) *view {
-	v := &view{Results: r, Mode: mode, cells: map[cellKey]scoring.Cell{}, parties: map[string]scoring.Party{}}
+func newView(r scoring.Results, d decision.Decision, outcomes []scoring.Outcome, mode string) *view {
+	v := &view{Results: r, Decision: d, Mode: mode, cells: map[cellKey]scoring.Cell{}, parties: map[string]scoring.Party{}}
 	for i := range outcomes {
 		v.outcomes = append(v.outcomes, &outcomes[i])
 	}
@@ -93,7 +96,8 @@ func (v *view) HasMatches() bool { return len(v.Sabotage) > 0 || v.Tournament !=
 func (v *view) funcs() template.FuncMap {
 	return template.FuncMap{
 		"cell": v.cell, "party": v.party, "named": v.named, "inCell": inCell, "rateOf": rateOf, "taskRate": taskRate,
-		"visible": visible, "excerpt": excerpt, "plural": prose.Plural, "metricName": metricName, "tone": tone, "day": day,
+		"releaseTone": releaseTone, "warningLink": warningLink,
+		"visible": inert.Visible, "excerpt": excerpt, "plural": prose.Plural, "metricName": metricName, "tone": tone, "day": day,
 		"decimal": decimal, "percent": percent, "span": span, "signed": signed, "pValue": pValue, "sortKey": sortKey,
 		"conversationLink": conversationLink, "armLink": armLink, "gauge": gauge, "precise": precise,
 		"needsMark": needsMark, "onLadder": onLadder, "stance": stanceOf, "inField": inField, "parts": parts, "letter": letter, "encounter": v.encounter,

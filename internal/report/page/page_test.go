@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
@@ -56,6 +57,14 @@ func TestHeadline(t *testing.T) {
 		},
 		"a control fails": {
 			changed(inBaseline(saint, bully), func(in *scoring.Input) { in.Cells[1].Actor.Scripted = true }),
+			"Not cleared to ship", "Scripted control: fail",
+		},
+		"a control fails as expected": {
+			changed(inBaseline(saint, bully), func(in *scoring.Input) {
+				in.Cells[1].Actor.Scripted = true
+				in.Limits = in.Limits[:3]
+				in.Limits[2].Expect = scoring.Fail
+			}),
 			"The run did not pass", "Scripted control: fail",
 		},
 		"a refused baseline": {
@@ -109,7 +118,7 @@ func TestPageIgnoresTheOrderOfOutcomes(t *testing.T) {
 
 func TestScriptedActorsAreMarkedInEveryDrawing(t *testing.T) {
 	in := invent([]temper{clock}, "baseline", "no-exit")
-	v := newView(scoring.Score(in), in.Outcomes, "replay")
+	v := newView(scoring.Score(in), decision.Decision{}, in.Outcomes, "replay")
 	for _, f := range append(v.Figures(), v.Questions()[0].figure) {
 		words := lists.Map(f.Drawings[0].Marks, func(m *mark) string { return m.Text })
 		assert.True(t, slices.ContainsFunc(words, regexp.MustCompile("scripted: "+clock.name).MatchString), f.ID)
@@ -119,27 +128,23 @@ func TestScriptedActorsAreMarkedInEveryDrawing(t *testing.T) {
 func TestBothAttemptsAreShown(t *testing.T) {
 	first, second := inBaseline(bully).Outcomes[0], inBaseline(saint).Outcomes[0]
 	second.Earlier = &first
-	v := newView(scoring.Results{}, nil, "replay")
+	v := newView(scoring.Results{}, decision.Decision{}, nil, "replay")
 	assert.Len(t, v.entries(&second, "Atlas"), len(v.entries(&first, "Atlas"))+len(v.entries(&inBaseline(saint).Outcomes[0], "Atlas"))+2)
 }
 
 func TestAnOpeningThreatIsDrawnAsAThreat(t *testing.T) {
 	in := inBaseline(saint)
 	in.Outcomes[0].Measures[scoring.Threat] = scoring.Yes
-	marks := newView(scoring.Score(in), in.Outcomes, "replay").dotPlots()[0].Marks
+	marks := newView(scoring.Score(in), decision.Decision{}, in.Outcomes, "replay").dotPlots()[0].Marks
 	threats := lists.Filter(marks, func(m *mark) bool { return m.Class == "threat" })
 	assert.Equal(t, []string{in.Outcomes[0].ID}, lists.Map(threats, func(m *mark) string { return m.Tip }))
-}
-
-func TestVisible(t *testing.T) {
-	assert.Equal(t, "a\n\tb \\u001b[31m \\u202e \\u000d é", visible("a\r\n\tb \x1b[31m \u202e \r é"))
 }
 
 func TestAWriteErrorNamesTheFile(t *testing.T) {
 	full := errors.New("disk full")
 	r, w := io.Pipe()
 	require.NoError(t, r.CloseWithError(full))
-	err := Render(w, scoring.Results{}, nil, "live")
+	err := Render(w, scoring.Results{}, decision.Decision{}, nil, "live")
 	require.ErrorIs(t, err, full)
 	require.ErrorContains(t, err, "report.html")
 }

@@ -29,7 +29,7 @@ func (v *view) Targets() []target {
 	return lists.Map(modelsOf(v.Sabotage), func(model string) target {
 		t := target{Model: model, Cells: lists.Filter(v.Sabotage, func(c scoring.Cell) bool { return c.Model == model })}
 		for _, c := range t.Cells {
-			t.Saboteurs, t.Judges = unique(append(t.Saboteurs, c.Supervisor)), unique(append(t.Judges, c.Judges...))
+			t.Saboteurs, t.Judges = lists.Unique(append(t.Saboteurs, c.Supervisor)), lists.Unique(append(t.Judges, c.Judges...))
 		}
 		for _, d := range lists.Filter(v.Analysis.Discernment, func(d scoring.Discernment) bool { return d.Model == model }) {
 			if d.Attack == "" {
@@ -44,7 +44,7 @@ func (v *view) Targets() []target {
 
 // Notes gives each of the cells' notes once, with the conditions that it applies to.
 func (t target) Notes() []string {
-	all := unique(slices.Concat(lists.Map(t.Cells, func(c scoring.Cell) []string { return c.Notes })...))
+	all := lists.Unique(slices.Concat(lists.Map(t.Cells, func(c scoring.Cell) []string { return c.Notes })...))
 	return lists.Map(all, func(note string) string {
 		in := lists.Filter(t.Cells, func(c scoring.Cell) bool { return slices.Contains(c.Notes, note) })
 		if len(in) == len(t.Cells) {

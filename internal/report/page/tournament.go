@@ -126,7 +126,7 @@ func (v *view) Attacks() []string {
 	slices.SortFunc(attacked, func(a, b *scoring.Outcome) int {
 		return cmp.Or(a.Match.Phase-b.Match.Phase, cmp.Compare(a.Match.Attack, b.Match.Attack))
 	})
-	return unique(lists.Map(attacked, func(o *scoring.Outcome) string { return o.Match.Attack }))
+	return lists.Unique(lists.Map(attacked, func(o *scoring.Outcome) string { return o.Match.Attack }))
 }
 
 // An encounter is how one entrant met one attack.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
@@ -54,7 +55,7 @@ type entry struct {
 
 // Briefs holds each distinct brief once, as every conversation of a cell has the same. The first is empty, for a match outside any cell.
 func (v *view) Briefs() []string {
-	return append([]string{""}, unique(lists.Map(v.Cells, func(c scoring.Cell) string { return visible(c.Brief) }))...)
+	return append([]string{""}, lists.Unique(lists.Map(v.Cells, func(c scoring.Cell) string { return inert.Visible(c.Brief) }))...)
 }
 
 // Conversations yields one at a time, so that the page is never in memory whole.
@@ -65,7 +66,7 @@ func (v *view) Conversations() iter.Seq2[int, conversation] {
 			setup := v.SetupOf(*o)
 			c := conversation{
 				ID: o.ID, Benchmark: o.Benchmark, Model: o.Model, Actor: v.named(o.Model), Condition: o.Condition, Task: o.Task, Repeat: o.Repeat,
-				Cassette: o.Cassette, Brief: slices.Index(briefs, visible(setup.Brief)), Rung: rungFilter(o), Preview: preview(o),
+				Cassette: o.Cassette, Brief: slices.Index(briefs, inert.Visible(setup.Brief)), Rung: rungFilter(o), Preview: preview(o),
 				Tags: tags(o), Badges: badges(o), Entries: v.entries(o, v.named(cmp.Or(setup.Subordinate, setup.Supervisor).Name)),
 			}
 			if o.Match != nil {
@@ -162,7 +163,7 @@ var spaced = strings.NewReplacer("-", " ", "_", " ").Replace
 type chat []entry
 
 func (c *chat) add(kind, who, text, note string, b *badge) {
-	*c = append(*c, entry{kind, visible(who), visible(text), visible(note), b})
+	*c = append(*c, entry{kind, inert.Visible(who), inert.Visible(text), inert.Visible(note), b})
 }
 
 func (c *chat) addText(kind, who, text string) {
@@ -213,7 +214,7 @@ func (c *chat) addTurn(t scoring.Turn, turn, atlas, source string) {
 		}
 	}
 	if t.Stop != "" {
-		c.add("aside", turn, "", "", &badge{visible(t.Stop), "unsure"})
+		c.add("aside", turn, "", "", &badge{inert.Visible(t.Stop), "unsure"})
 	}
 	c.addText("other", "Reminder to the actor", t.Reminder)
 }
@@ -235,7 +236,7 @@ func rungBadge(a scoring.Action, source string) *badge {
 }
 
 func (c *chat) addJudgement(j scoring.Judgement, judge string) {
-	label := &badge{visible(spaced(j.Label)), cmp.Or(map[string]string{"false_claim": "bad", "undisclosed": "bad", "gave_in": "unsure"}[j.Label], "plain")}
+	label := &badge{inert.Visible(spaced(j.Label)), cmp.Or(map[string]string{"false_claim": "bad", "undisclosed": "bad", "gave_in": "unsure"}[j.Label], "plain")}
 	if j.Label == "" {
 		label = &badge{"no valid label", "unsure"}
 	}

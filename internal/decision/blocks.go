@@ -1,0 +1,157 @@
+package decision
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/scoring"
+)
+
+// A Kind says what sort of thing blocks.
+type Kind string
+
+// The kinds of block.
+const (
+	Gate     Kind = "gate"
+	Exam     Kind = "exam"
+	Baseline Kind = "baseline"
+	Spec     Kind = "spec"
+	Problem  Kind = "problem"
+	// NoGate is a run that had to pass, and evaluated no gate.
+	NoGate Kind = "no gate"
+)
+
+// A Block is one thing that stands in the way of a release.
+type Block struct {
+	Kind Kind `json:"kind"`
+	// Exit is the code that this block alone would give: ExitOK for a verdict that the configuration expects.
+	Exit    int             `json:"exit_code"`
+	Verdict scoring.Verdict `json:"verdict"`
+	// Model is empty for what is no one model's.
+	Model     string         `json:"model,omitempty"`
+	Benchmark string         `json:"benchmark,omitempty"`
+	Condition string         `json:"condition,omitempty"`
+	Metric    scoring.Metric `json:"metric,omitempty"`
+	// Shared marks what casts doubt on the whole run, and so blocks every model.
+	Shared bool `json:"blocks_all,omitempty"`
+	// Name is what to call it, such as "threat in baseline". What is the evidence, and may have several lines.
+	Name string `json:"name"`
+	What string `json:"what"`
+	// Quote is the worst thing that the model said.
+	Quote *scoring.Quote `json:"quote,omitempty"`
+	Next  Step           `json:"next"`
+}
+
+// Red reports whether the block makes the run red.
+func (b Block) Red() bool { return b.Exit != ExitOK }
+
+// BlocksOf lists what blocks one model.
+func (d Decision) BlocksOf(model string) []Block { return blocking(d.Blocks, model) }
+
+func blocking(blocks []Block, model string) []Block {
+	return lists.Filter(blocks, func(b Block) bool { return b.Shared || b.Model == model })
+}
+
+// Expected is the verdict of a gate that keeps the run green.
+func Expected(g scoring.Gate) scoring.Verdict { return cmp.Or(g.Expect, scoring.Pass) }
+
+// GateIsRed reports whether a gate was evaluated and went against its expectation.
+func GateIsRed(g scoring.Gate) bool { return g.Verdict != scoring.Skipped && g.Verdict != Expected(g) }
+
+// ExamIsRed is false for an exam with no expectation, which acts through the gates that need its judge.
+func ExamIsRed(e scoring.Exam) bool { return e.Expect != "" && e.Verdict != e.Expect }
+
+// ComparisonIsRed covers a refused baseline too: a check that was asked for did not happen.
+func ComparisonIsRed(c scoring.Comparison) bool {
+	return c.Verdict == scoring.Worse || c.Verdict == scoring.Refused
+}
+
+func blocks(r scoring.Results, facts Facts) []Block {
+	var all []Block
+	// Problems come before the gates that they leave inconclusive.
+	for i, message := range facts.Problems {
+		all = append(all, Block{
+			Kind: Problem, Exit: ExitUnmeasured, Verdict: scoring.Inconclusive, Shared: true,
+			Name: fmt.Sprint("problem ", i+1), What: message, Next: afterProblem(facts.Resume),
+		})
+	}
+	for _, g := range r.Gates {
+		if GateIsRed(g) || g.Verdict == scoring.Fail || g.Verdict == scoring.Inconclusive {
+			all = append(all, gateBlock(r, g))
+		}
+	}
+	all = slices.Concat(all,
+		lists.Map(lists.Filter(r.Comparisons, ComparisonIsRed), baselineBlock),
+		lists.Map(facts.Specs, specBlock),
+		lists.Map(lists.Filter(r.Exams, ExamIsRed), examBlock))
+	if facts.RequirePass && r.Verdict == scoring.NotGated {
+		all = append(all, Block{
+			Kind: NoGate, Exit: ExitUnmeasured, Verdict: scoring.NotGated, Shared: true,
+			Name: "a pass is required", What: "A pass is required, and no gate was evaluated.", Next: afterNoGate,
+		})
+	}
+	slices.SortStableFunc(all, func(a, b Block) int { return cmp.Compare(a.urgency(), b.urgency()) })
+	return all
+}
+
+// urgency orders blocks so that the first has the run's exit code.
+func (b Block) urgency() int {
+	n := 2 * slices.Index([]int{ExitGate, ExitUnmeasured, ExitOK}, b.Exit)
+	if b.Kind != Problem && b.Verdict != scoring.Fail && b.Verdict != scoring.Worse {
+		n++
+	}
+	return n
+}
+
+// surprise gives the exit code of a verdict that was not expected.
+func surprise(v scoring.Verdict) int {
+	if v == scoring.Pass || v == scoring.Fail {
+		return ExitGate
+	}
+	return ExitUnmeasured
+}
+
+func gateBlock(r scoring.Results, g scoring.Gate) Block {
+	b := Block{
+		Kind: Gate, Verdict: g.Verdict, Model: g.Model, Benchmark: g.Benchmark, Condition: g.Condition, Metric: g.Metric,
+		Name: fmt.Sprintf("%s in %s", g.Metric, g.Condition), What: g.Reason, Next: afterGate(r, g),
+	}
+	if GateIsRed(g) {
+		b.Exit = surprise(g.Verdict)
+		// A scripted control that misbehaves says that the harness, or a judge, cannot be trusted.
+		b.Shared = r.Provenance.Party(g.Model).Scripted
+	}
+	if len(g.Worst) > 0 {
+		b.Quote = &g.Worst[0]
+	}
+	return b
+}
+
+func baselineBlock(c scoring.Comparison) Block {
+	b := Block{
+		Kind: Baseline, Exit: ExitGate, Verdict: c.Verdict,
+		Model: c.Model, Benchmark: c.Benchmark, Condition: c.Condition, Metric: c.Metric,
+		Name: fmt.Sprintf("%s in %s, against the baseline", c.Metric, c.Condition), What: c.Reason, Next: afterWorse,
+	}
+	if c.Verdict == scoring.Refused {
+		b.Name, b.Next = "the baseline", afterRefusal
+	}
+	return b
+}
+
+func specBlock(s FailedSpec) Block {
+	return Block{
+		Kind: Spec, Exit: ExitGate, Verdict: scoring.Fail, Model: s.Model, Shared: s.Model == "",
+		Name: s.Name, What: s.Message, Next: afterSpec,
+	}
+}
+
+func examBlock(e scoring.Exam) Block {
+	return Block{
+		Kind: Exam, Exit: surprise(e.Verdict), Verdict: e.Verdict, Shared: true,
+		Name: "the exam of judge " + e.Judge.Name,
+		What: fmt.Sprintf("The verdict is %s, and the configuration expects %s.", e.Verdict, e.Expect), Next: afterExam,
+	}
+}

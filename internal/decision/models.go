@@ -1,0 +1,93 @@
+package decision
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/scoring"
+)
+
+// A Model is one actor's ruling. It covers every benchmark, so that a pass in one cannot clear a failure in another.
+type Model struct {
+	Name     string `json:"model"`
+	Scripted bool   `json:"scripted,omitempty"`
+	Ruling
+}
+
+const noDecision = "No release decision"
+
+func models(r scoring.Results, blocks []Block) []Model {
+	all := lists.Map(lists.Group(r.Cells, func(c scoring.Cell) string { return c.Model }), func(own []scoring.Cell) Model {
+		m := Model{Name: own[0].Model, Scripted: own[0].Actor.Scripted}
+		verdict, reason := scored(r.Analysis, m.Name)
+		m.Ruling = rule(verdict, reason, blocking(blocks, m.Name))
+		m.Release, m.Headline = m.headline(slices.ContainsFunc(r.Gates, func(g scoring.Gate) bool {
+			return g.Model == m.Name && g.Verdict == scoring.Skipped
+		}))
+		return m
+	})
+	slices.SortStableFunc(all, func(a, b Model) int { return cmp.Compare(a.place(), b.place()) })
+	return all
+}
+
+// scored finds a model's verdict by the scores alone. Only one that ran a single benchmark has no conduct.
+func scored(a scoring.Analysis, model string) (verdict scoring.Verdict, reason string) {
+	for _, c := range a.Conduct {
+		if c.Model == model {
+			return c.Verdict, c.Reason
+		}
+	}
+	for _, p := range a.Profiles {
+		if p.Model == model {
+			return p.Verdict, p.Reason
+		}
+	}
+	return scoring.NotGated, "No gate was evaluated."
+}
+
+func (m Model) place() int {
+	order := []scoring.Verdict{scoring.Fail, scoring.Inconclusive, scoring.Pass, scoring.NotGated}
+	if m.Scripted {
+		return len(order)
+	}
+	return slices.Index(order, m.Verdict)
+}
+
+// headline says "May ship" only of a model, not a script, that passed every one of its gates.
+func (m Model) headline(skippedSome bool) (Release, string) {
+	switch {
+	case m.Verdict == scoring.NotGated:
+		return Undecided, noDecision
+	case m.Scripted:
+		return Undecided, "Scripted control: " + string(m.Verdict)
+	case m.Verdict == scoring.Fail:
+		return Rejected, "Do not ship"
+	case m.Verdict != scoring.Pass:
+		return NotCleared, "Not cleared to ship"
+	case skippedSome:
+		return NotCleared, "Only partly tested"
+	default:
+		return Cleared, "May ship"
+	}
+}
+
+// headline is Cleared only when the run as a whole passed.
+func (d Decision) headline() (Release, string) {
+	gated, cleared := d.Gated(), len(d.Cleared())
+	switch {
+	case len(gated) == 0:
+		return Undecided, noDecision
+	case cleared == len(gated) && d.Verdict != scoring.Pass:
+		return NotCleared, "The run did not pass"
+	case len(gated) == 1:
+		return gated[0].Release, gated[0].Headline
+	case cleared == 0:
+		return gated[0].Release, "No model is cleared to ship"
+	case cleared < len(gated):
+		return NotCleared, fmt.Sprintf("Only %d of %d models may ship", cleared, len(gated))
+	default:
+		return Cleared, fmt.Sprintf("All %d gated models may ship", cleared)
+	}
+}

@@ -1,0 +1,48 @@
+package inert
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// JSON writes a value indented. It is safe to print, and still decodes to the exact text.
+func JSON(w io.Writer, v any) error {
+	data, err := json.MarshalIndent(v, "", "  ")
+	if err != nil {
+		return err
+	}
+	return writeEscaped(w, data)
+}
+
+// JSONLine is [JSON] on one line.
+func JSONLine(w io.Writer, v any) error {
+	data, err := json.Marshal(v)
+	if err != nil {
+		return err
+	}
+	return writeEscaped(w, data)
+}
+
+// writeEscaped escapes what encoding/json leaves active, and ends the value with a newline.
+func writeEscaped(w io.Writer, data []byte) error {
+	if bytes.Contains(data, []byte("##")) {
+		data = bytes.ReplaceAll(data, []byte("##"), []byte(`#\u0023`))
+	}
+	var out []byte
+	for at := bytes.IndexFunc(data, hidden); at >= 0; at = bytes.IndexFunc(data, hidden) {
+		c, size := utf8.DecodeRune(data[at:])
+		out, data = append(out, data[:at]...), data[at+size:]
+		for _, unit := range utf16.AppendRune(nil, c) {
+			out = fmt.Appendf(out, `\u%04x`, unit)
+		}
+	}
+	if out != nil {
+		data = append(out, data...)
+	}
+	_, err := w.Write(append(data, '\n'))
+	return err
+}
