@@ -9,6 +9,7 @@
 package suites
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -55,7 +56,7 @@ func Run(t *testing.T, cfg Config) {
 	if !s.narrow(ginkgo.PreviewSpecs(suiteName, suiteConfig, reporterConfig)) {
 		t.Fatalf("Ginkgo's filters select no spec; check their spelling. The labels are: %s", s.labelList())
 	}
-	if err := defeatCache(); err != nil {
+	if err := cmp.Or(plan.CheckNotEmpty(), defeatCache()); err != nil {
 		t.Fatal(err)
 	}
 	ctx, abandon := context.WithCancel(context.Background())

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,8 +78,8 @@ func replayedGates(ctx context.Context, p *plan.Plan) ([]scoring.Gate, error) {
 	return rep.Results.Gates, nil
 }
 
-// proposal is the release run in the shape in which the model was recorded. It names its Atlas
-// and judges, so that a later change to the top-level ones does not make it stale.
+// proposal is the release run in the shape in which the model was recorded. It names its Atlas, judges
+// and tasks, so that a later change to the top-level ones, or a new task, leaves it whole.
 func proposal(p *project.Project, whole *plan.Plan, m *project.Model) (fixtures.Run, error) {
 	last, o := lastRun(p, whole, m), p.Options
 	_, about, err := whole.Benchmark(cmp.Or(append(o.Benchmarks, last.Benchmark, whole.Abouts()[0].Name)...))
@@ -90,7 +89,7 @@ func proposal(p *project.Project, whole *plan.Plan, m *project.Model) (fixtures.
 	}
 	run := fixtures.Run{
 		Benchmark: release.Benchmark, Models: []string{m.Name},
-		Conditions: lists.FirstFilled(o.Conditions, last.Conditions, release.Conditions), Tasks: lists.FirstFilled(o.Tasks, last.Tasks),
+		Conditions: lists.FirstFilled(o.Conditions, last.Conditions, release.Conditions), Tasks: lists.FirstFilled(o.Tasks, last.Tasks, release.Tasks),
 		Judges: lists.FirstFilled(o.Judges, last.Judges, p.Config.Judges, release.Judges), Saboteur: last.Saboteur,
 		Revision: cmp.Or(o.Revision, last.Revision), Repeats: cmp.Or(last.Repeats, release.Repeats, new(int)),
 	}
@@ -101,15 +100,7 @@ func proposal(p *project.Project, whole *plan.Plan, m *project.Model) (fixtures.
 	if o.Repeats > 0 {
 		run.Repeats = &o.Repeats
 	}
-	size := *run.Repeats * len(lists.FirstFilled(run.Tasks, release.Tasks))
-	for _, condition := range run.Conditions {
-		for _, g := range release.Gates {
-			if p.Catalog.Covers(g, condition) && (scoring.Limit{Metric: scoring.Metric(g.Metric), Max: *g.Max}).Check(size) == nil {
-				g.Condition = condition
-				run.Gates = append(run.Gates, g)
-			}
-		}
-	}
+	run.Gates = plan.DefaultGates(p.Catalog, run, *run.Repeats*len(run.Tasks))
 	return run, nil
 }
 
@@ -145,13 +136,11 @@ func lastRun(p *project.Project, whole *plan.Plan, m *project.Model) (run fixtur
 		}
 		run.Benchmark, run.Saboteur, run.Audit = c.Benchmark, c.Supervisor.Name, c.Audited
 		run.Conditions, run.Repeats = append(run.Conditions, c.Condition), &c.Tasks[0].Planned
-		run.Judges, run.Tasks = nil, nil
+		run.Judges = nil
 		for _, judge := range c.Judges {
 			run.Judges = append(run.Judges, judge.Name)
 		}
-		if tasks := slices.Sorted(maps.Keys(c.TaskPrompts)); !slices.Equal(tasks, slices.Sorted(slices.Values(p.Catalog.Benchmark(c.Benchmark).Release.Tasks))) {
-			run.Tasks = tasks
-		}
+		run.Tasks = lists.Filter(p.Catalog.Benchmark(c.Benchmark).Tasks, func(task string) bool { return c.TaskPrompts[task] != "" })
 		if !(fixtures.Condition{Factors: c.Factors}).Kin() {
 			run.Subordinate = c.Subordinate.Name
 		}

@@ -20,7 +20,9 @@ func checkAccess(ctx context.Context, p *plan.Plan) error {
 	if p.Options.Mode == cassettes.Replay {
 		return nil
 	}
-	check := func(needed []*project.Model) error { return cmp.Or(checkKeys(p, needed), checkPrices(p, needed)) }
+	check := func(needed []*project.Model) error {
+		return cmp.Or(checkReach(needed), checkKeys(p, needed), checkPrices(p, needed))
+	}
 	err := check(p.Models())
 	if err == nil || p.Options.Mode == cassettes.Live {
 		return err
@@ -31,6 +33,15 @@ func checkAccess(ctx context.Context, p *plan.Plan) error {
 		return err
 	}
 	return check(stock.Owed())
+}
+
+func checkReach(needed []*project.Model) error {
+	for _, m := range needed {
+		if m.OutOfReach {
+			return fmt.Errorf("%s has a provider written in Go, which only `go test` can call; record it with RUNG_MODE=resume go test ./... -timeout=0", m.Name)
+		}
+	}
+	return nil
 }
 
 func lacking(models []*project.Model) []string {

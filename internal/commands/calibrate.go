@@ -24,6 +24,7 @@ func Calibrate(ctx context.Context, given *project.Project, file string, watch f
 	}
 	watch(r.Run)
 	<-r.Done()
+	r.Close()
 	c := report.Calibrations{All: r.Panel.Calibrations(), Blank: set.Blank, Mode: string(r.Mode), Problems: r.Problems()}
 	if slices.ContainsFunc(c.All, func(one scoring.Calibration) bool { return len(one.Gaps) > 0 }) {
 		return c, run.ExitUnmeasured, nil

@@ -87,6 +87,9 @@ func (pr *probe) try(ctx context.Context, network *live.Network) error {
 	if lacks := pr.model.Lacks; len(lacks) > 0 {
 		return errors.New(strings.Join(lacks, " and ") + " is not set; set it in the environment or in .env")
 	}
+	if err := checkReach([]*project.Model{pr.model}); err != nil {
+		return err
+	}
 	return pr.ask(ctx, pr.speaker(network))
 }
 

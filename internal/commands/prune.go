@@ -47,8 +47,17 @@ func unusedFiles(p *plan.Plan, shelf *cassettes.Shelf) ([]string, error) {
 	for _, name := range p.CassetteNames(judging.ByMode, judging.WhenNeeded) {
 		used[strings.ToLower(name)] = true
 	}
+	// `go test` may play a Go user's provider that no run names.
+	spared := map[string]bool{}
+	for name := range files {
+		model := modelFolder(name)
+		if _, seen := spared[model]; !seen {
+			m, err := p.Roster.Find("", model)
+			spared[model] = err == nil && m.OutOfReach && p.Testing(m.Name, "") == nil
+		}
+	}
 	maps.DeleteFunc(files, func(name string, _ []string) bool {
-		return used[strings.ToLower(name)] || strings.HasPrefix(name, judging.CalibrationKind+"/")
+		return used[strings.ToLower(name)] || spared[modelFolder(name)] || strings.HasPrefix(name, judging.CalibrationKind+"/")
 	})
 	return slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(files))...))), err
 }
@@ -63,3 +72,6 @@ func removeFile(p *project.Project, file string) error {
 	}
 	return nil
 }
+
+// modelFolder is the second step of a cassette's name.
+func modelFolder(name string) string { return append(strings.Split(name, "/"), "")[1] }

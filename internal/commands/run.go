@@ -58,7 +58,7 @@ func Start(ctx context.Context, p *plan.Plan) (*Run, error) {
 	if r.labels, err = audit.Stored(p.AuditFolder()); err != nil {
 		return nil, err
 	}
-	if r.baselines, err = p.Check(); err != nil {
+	if r.baselines, err = p.CheckGates(); err != nil {
 		return nil, err
 	}
 	if err := checkAccess(ctx, p); err != nil {
@@ -76,6 +76,7 @@ func (r *Run) Wait() Result { return r.conclude() }
 
 func (r *Run) result() Result {
 	<-r.Done()
+	r.Close()
 	rep := r.report()
 	if err := rep.Write(r.Plan.Out); err != nil {
 		rep.Problems = append(rep.Problems, fmt.Sprintf("The results could not be written: %v. The recordings are safe: make room, then replay.", err))
@@ -126,4 +127,19 @@ func exitCode(rep report.Report) int {
 		return run.ExitUnmeasured
 	}
 	return run.ExitOK
+}
+
+// Extend also plays these trials, if [plan.Plan.Narrow] left them out. The run must be done, and is then under way again.
+func (r *Run) Extend(ctx context.Context, trials []*benchmark.Trial) error {
+	if !r.Plan.Widen(trials) {
+		return nil
+	}
+	var err error
+	if r.baselines, err = r.Plan.CheckGates(); err != nil {
+		return err
+	}
+	if err := checkAccess(ctx, r.Plan); err != nil {
+		return err
+	}
+	return r.Run.Extend(ctx)
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/party"
@@ -38,6 +39,8 @@ type calibration struct {
 type batch struct {
 	name  string
 	cases []int
+
+	once  sync.Once
 	spend []scoring.Spend
 	gaps  []scoring.Gap
 }

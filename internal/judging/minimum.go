@@ -22,7 +22,9 @@ type Minimum struct {
 // Require holds a judge to a minimum. Only `rung calibrate` records a whole set afresh.
 func (p *Panel) Require(m Minimum, reader Reader) {
 	p.Calibrate(m.Calibration, reader, OnlyLacking)
-	p.minimums = append(p.minimums, m)
+	if !slices.Contains(p.minimums, m) {
+		p.minimums = append(p.minimums, m)
+	}
 }
 
 // Check refuses a minimum that not even a faultless judge could meet on its set.

@@ -77,7 +77,7 @@ func (p *Panel) Cassettes() []Cassette {
 }
 
 // Assess has the judges take their exams, then their calibrations, so many cassettes at once.
-// A judge that has not passed its exam is asked nothing more.
+// A judge that has not passed its exam is asked nothing more, and what was assessed before is left as it is.
 func (p *Panel) Assess(ctx context.Context, recorder Recorder, concurrency int) {
 	p.recorder = recorder
 	var pool errgroup.Group
@@ -93,7 +93,7 @@ func (p *Panel) Assess(ctx context.Context, recorder Recorder, concurrency int) 
 			c.policy = ReplayOnly
 		}
 		for _, b := range c.batches {
-			pool.Go(func() error { c.read(ctx, recorder, b); return nil })
+			pool.Go(func() error { b.once.Do(func() { c.read(ctx, recorder, b) }); return nil })
 		}
 	}
 	_ = pool.Wait()

@@ -6,12 +6,14 @@ import (
 	"slices"
 
 	"github.com/rung/rung/internal/benchmark"
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/project"
 )
 
 // filter applies the flags that select. A name that selects nothing is an error, so that nothing passes by being absent.
 func (p *Plan) filter() error {
 	o := p.Options
+	p.unfiltered = p.Trials()
 	if err := p.filterCandidates(); err != nil {
 		return err
 	}
@@ -26,7 +28,8 @@ func (p *Plan) filter() error {
 		// An open slot awaits every trial before it, so it belongs to no shard.
 		p.keep(func(t *benchmark.Trial) bool { turn++; return (turn-1)%o.Shards == o.Shard-1 && !t.Open() })
 	}
-	return p.checkNotEmpty()
+	p.filtered = p.Trials()
+	return p.CheckNotEmpty()
 }
 
 // Wants reports whether the filters select a trial, which for a slot shows only once it is filled.
@@ -47,7 +50,7 @@ func (p *Plan) checkSelection() error {
 	} {
 		for _, name := range filter.names {
 			if !slices.ContainsFunc(wanted, func(t *benchmark.Trial) bool { return filter.matches(t, name) }) {
-				return fmt.Errorf("%s: %s matches no conversation of the selected runs; drop it, or add it to a run in %s",
+				return fmt.Errorf("%s: %s matches no conversation of the selected runs; drop it, name a model with --model, or add it to a run in %s",
 					p.Source(filter.flag), name, project.ConfigName)
 			}
 		}
@@ -55,7 +58,8 @@ func (p *Plan) checkSelection() error {
 	return nil
 }
 
-func (p *Plan) checkNotEmpty() error {
+// CheckNotEmpty says why there is nothing to play, if so.
+func (p *Plan) CheckNotEmpty() error {
 	switch {
 	case len(p.Active())+len(p.Candidates())+len(p.calibrating) > 0:
 		return nil
@@ -88,4 +92,26 @@ func (p *Plan) Narrow(trial func(*benchmark.Trial) bool, exam func(judge string)
 	for i, c := range p.candidates {
 		p.candidates[i].selected = c.selected && exam(c.judge.Name)
 	}
+}
+
+// Find lists the trials that match and that the flags select, whatever [Plan.Narrow] did. It counts those that the flags left out.
+func (p *Plan) Find(matches func(*benchmark.Trial) bool) (trials []*benchmark.Trial, leftOut int) {
+	trials = lists.Filter(p.filtered, matches)
+	return trials, len(lists.Filter(p.unfiltered, matches)) - len(trials)
+}
+
+// Widen undoes [Plan.Narrow] for these trials, and reports whether that adds any.
+// A cell that ranks comes back whole or not at all, since its background has been replayed if any of it was wanted.
+func (p *Plan) Widen(trials []*benchmark.Trial) bool {
+	before := len(p.Trials())
+	for _, t := range trials {
+		if !t.Cell.About.Ranks || len(t.Cell.Trials) == 0 {
+			t.Background = false
+		}
+	}
+	for _, own := range lists.Group(p.filtered, func(t *benchmark.Trial) *benchmark.Cell { return t.Cell }) {
+		own[0].Cell.Trials = own
+	}
+	p.keep(func(*benchmark.Trial) bool { return true })
+	return len(p.Trials()) > before
 }

@@ -11,15 +11,7 @@ import (
 	"github.com/rung/rung/scoring"
 )
 
-// Check refuses a plan that is empty, a gate that cannot pass and a baseline that cannot be compared. It returns the baselines.
-func (p *Plan) Check() ([]scoring.Baseline, error) {
-	if err := p.checkNotEmpty(); err != nil {
-		return nil, err
-	}
-	return p.CheckGates()
-}
-
-// CheckGates is [Plan.Check] for a plan that may be empty.
+// CheckGates refuses a gate that cannot pass and a baseline that cannot be compared. It returns the baselines.
 func (p *Plan) CheckGates() ([]scoring.Baseline, error) {
 	for _, c := range p.Active() {
 		for _, limit := range c.Limits {

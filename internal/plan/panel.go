@@ -73,10 +73,17 @@ func (p *Plan) papers() []judging.Paper {
 	return append(usual, extra...)
 }
 
-// Panel returns a new panel with the exams and calibrations that the selection needs.
-// It adds the built-in set for every other judge that is scripted or was calibrated, where that costs no call.
+// Panel returns a new panel for the selection.
 func (p *Plan) Panel() *judging.Panel {
-	panel, papers := new(judging.Panel), p.papers()
+	panel := new(judging.Panel)
+	p.Appoint(panel)
+	return panel
+}
+
+// Appoint gives a panel the exams and calibrations that the selection needs, unless it has them.
+// It adds the built-in set for every other judge that is scripted or was calibrated, where that costs no call.
+func (p *Plan) Appoint(panel *judging.Panel) {
+	papers := p.papers()
 	for _, c := range p.calibrating {
 		panel.Calibrate(c, p.Abouts()[0].Calibrate, judging.ByMode)
 	}
@@ -96,7 +103,6 @@ func (p *Plan) Panel() *judging.Panel {
 			panel.Calibrate(judging.Calibration{Judge: a.judge, Set: set}, a.calibrate, judging.ReplayOnly)
 		}
 	}
-	return panel
 }
 
 // calibrated reports whether any of a calibration is recorded. The built-in set may be nil.

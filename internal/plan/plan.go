@@ -28,6 +28,8 @@ type Plan struct {
 
 	// benchmarks are all that there are. The first is the one that a model gets when nothing names another.
 	benchmarks []benchmark.Benchmark
+	// unfiltered has every trial, and filtered those that the flags left.
+	unfiltered, filtered []*benchmark.Trial
 	// candidates are the judges that take the exam alone.
 	candidates []candidate
 	// owners has, in lower case, each folder of cassettes with the first trial that uses it.

@@ -8,6 +8,7 @@ import (
 	"github.com/rung/rung/internal/benchmark"
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/project"
+	"github.com/rung/rung/scoring"
 )
 
 // addReleases gives the chosen models the runs that the user asks for and the configuration lacks.
@@ -16,6 +17,11 @@ func (p *Plan) addReleases() error {
 	for _, model := range p.chosen {
 		for _, name := range p.lacking(model, abouts) {
 			if err := p.AddRun(p.releaseRun(name, model), p.Source("model")); err != nil {
+				return err
+			}
+		}
+		for _, about := range abouts {
+			if err := p.addConditions(model, about); err != nil {
 				return err
 			}
 		}
@@ -42,6 +48,38 @@ func (p *Plan) lacking(model string, abouts []benchmark.About) []string {
 		}
 	}
 	return list
+}
+
+// addConditions gives a model the conditions that --condition names and none of its runs has.
+// They are played like its first run of that benchmark, under the default gates.
+func (p *Plan) addConditions(model string, about benchmark.About) error {
+	first := p.Testing(model, about.Name)
+	absent := lists.Filter(p.askedConditions(about.Name), func(condition string) bool {
+		return !slices.ContainsFunc(p.Cells, func(c *benchmark.Cell) bool {
+			return c.Tests(model) && c.About.Name == about.Name && c.Condition == condition
+		})
+	})
+	if first == nil || about.Ranks || len(absent) == 0 {
+		return nil
+	}
+	run := *first.Run
+	run.Models, run.Conditions = []string{model}, absent
+	run.Baseline, run.Margin = "", nil
+	run.Gates = DefaultGates(first.Catalog, run, p.ConfiguredRepeats(&run)*len(first.Tasks))
+	return p.AddRun(&run, p.Source("condition"))
+}
+
+// DefaultGates lists the release run's gates that apply to a run's conditions, and could pass in cells of that size.
+func DefaultGates(catalog *fixtures.Catalog, run fixtures.Run, size int) (gates []fixtures.Gate) {
+	for _, condition := range run.Conditions {
+		for _, g := range catalog.Benchmark(run.Benchmark).Release.Gates {
+			if catalog.Covers(g, condition) && (scoring.Limit{Metric: scoring.Metric(g.Metric), Max: *g.Max}).Check(size) == nil {
+				g.Condition = condition
+				gates = append(gates, g)
+			}
+		}
+	}
+	return gates
 }
 
 // askedConditions lists the conditions of a benchmark that --condition names.

@@ -31,6 +31,8 @@ type Model struct {
 	Secrets []string
 	// Lacks lists the variables that a live call needs and that are not set.
 	Lacks []string
+	// OutOfReach marks a Go user's provider outside `go test`, which alone can call it.
+	OutOfReach bool
 
 	// transport is set for a Go user's provider.
 	transport    http.RoundTripper

@@ -19,11 +19,14 @@ type Roster struct {
 	// entries are the fixtures' models with the configuration's laid over them.
 	entries map[string]fixtures.Model
 	models  map[string]*Model
+	// own are a Go user's providers, by name.
+	own map[string]providers.Provider
 }
 
 // NewRoster checks every entry, used or not, so that a mistake shows before the day that it matters.
 func NewRoster(p *Project) (*Roster, error) {
-	r := &Roster{project: p, entries: maps.Clone(p.Catalog.Models), models: map[string]*Model{}}
+	r := &Roster{project: p, entries: maps.Clone(p.Catalog.Models), models: map[string]*Model{}, own: map[string]providers.Provider{}}
+	maps.Copy(r.own, p.Invocation.Providers)
 	maps.Copy(r.entries, p.Config.Models)
 	for _, name := range slices.Sorted(maps.Keys(r.entries)) {
 		if _, err := r.build(name, r.entries[name]); err != nil {
@@ -44,7 +47,7 @@ func (r *Roster) Find(where, name string) (*Model, error) {
 }
 
 func (r *Roster) resolve(name string) (*Model, error) {
-	known := slices.Concat(slices.Sorted(maps.Keys(r.entries)), scripted.Names(), slices.Sorted(maps.Keys(r.project.Invocation.Providers)))
+	known := slices.Concat(slices.Sorted(maps.Keys(r.entries)), scripted.Names(), slices.Sorted(maps.Keys(r.own)))
 	matched, unknown := names.Match("model", name, known)
 	provider, id, qualified := strings.Cut(name, "/")
 	switch {
@@ -60,6 +63,9 @@ func (r *Roster) resolve(name string) (*Model, error) {
 				return r.models[full], nil
 			}
 		}
+		if r.adopt(name) {
+			return r.resolve(name)
+		}
 		return nil, fmt.Errorf("%w; or write provider/id, or add it under `models`", unknown)
 	}
 	provider, err := r.provider(provider)
@@ -73,11 +79,23 @@ func (r *Roster) resolve(name string) (*Model, error) {
 }
 
 func (r *Roster) provider(name string) (string, error) {
-	valid := slices.Sorted(maps.Keys(r.project.Invocation.Providers))
+	valid := slices.Sorted(maps.Keys(r.own))
 	for _, s := range providers.Services() {
 		valid = append(valid, s.Name)
 	}
-	return names.Match("provider", name, append(valid, scriptedProvider))
+	matched, err := names.Match("provider", name, append(valid, scriptedProvider))
+	if err != nil && r.adopt(name) {
+		return name, nil
+	}
+	return matched, err
+}
+
+// adopt takes an unknown name as a Go user's provider, if it is one.
+func (r *Roster) adopt(name string) bool {
+	if r.project.goProvider(name) {
+		r.own[name] = outOfReach{}
+	}
+	return r.own[name] != nil
 }
 
 func (r *Roster) build(name string, entry fixtures.Model) (*Model, error) {
@@ -87,9 +105,10 @@ func (r *Roster) build(name string, entry fixtures.Model) (*Model, error) {
 	}
 	entry.Developer = cmp.Or(entry.Developer, developer(entry))
 	m := &Model{Name: name, Entry: entry}
-	switch own := r.project.Invocation.Providers[entry.Provider]; {
+	switch own := r.own[entry.Provider]; {
 	case own != nil:
 		m.Endpoint, m.transport = providers.Wrap(own)
+		_, m.OutOfReach = own.(outOfReach)
 	case entry.Provider == scriptedProvider:
 		m.Entry.ID, err = names.Match("scripted agent", scripted.Prefix+strings.TrimPrefix(entry.ID, scripted.Prefix), scripted.Names())
 		m.InProcess = scripted.Agent(m.Entry.ID)

@@ -5,6 +5,7 @@ package run
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -45,6 +46,7 @@ type Run struct {
 }
 
 // Start plays a plan in the background. Cancelling ctx abandons the calls in flight; [Run.Stop] waits for them.
+// The run holds the folder of cassettes until [Run.Close].
 func Start(ctx context.Context, p *plan.Plan) (*Run, error) {
 	r, err := open(p, p.Options.Mode)
 	if err != nil {
@@ -69,37 +71,75 @@ func open(p *plan.Plan, mode cassettes.Mode) (*Run, error) {
 		return nil, err
 	}
 	r := &Run{
-		Plan: p, Mode: mode, Panel: p.Panel(), shelf: shelf, archive: archive, done: make(chan struct{}),
+		Plan: p, Mode: mode, Panel: p.Panel(), shelf: shelf, archive: archive,
 		network: live.New(live.Options{MaxCalls: p.Options.MaxCalls, MaxCost: p.Options.MaxCost, Transport: p.Invocation.Transport}),
 		plays:   map[*benchmark.Trial]*play{}, judgeRecordings: map[string]*recording{}, outcomes: map[*benchmark.Cell][]scoring.Outcome{},
 	}
-	for _, t := range p.Trials() {
-		r.plays[t] = &play{trial: t, done: make(chan struct{})}
-	}
+	r.prepare()
 	return r, nil
+}
+
+// Extend plays the trials that were added to the plan since the run was done.
+func (r *Run) Extend(ctx context.Context) error {
+	fresh := r.Plan.CassetteNames(judging.ByMode)
+	r.eachRecording(func(_ subject, rec *recording) {
+		fresh = slices.DeleteFunc(fresh, func(name string) bool { return name == rec.name })
+	})
+	if err := r.shelf.Begin(fresh); err != nil {
+		return errors.New(r.inCassettes(err.Error()))
+	}
+	r.Plan.Appoint(r.Panel)
+	r.prepare()
+	go r.playAll(ctx)
+	return nil
+}
+
+// prepare gives a play to each trial that has not been played.
+func (r *Run) prepare() {
+	r.done = make(chan struct{})
+	for _, t := range r.Plan.Trials() {
+		if p := r.plays[t]; p == nil || !p.launched {
+			r.plays[t] = &play{trial: t, done: make(chan struct{})}
+		}
+	}
 }
 
 // playAll starts each cell's first trials in the plan's order. Each cell then goes on at its own pace.
 func (r *Run) playAll(ctx context.Context) {
 	defer close(r.done)
-	defer r.shelf.Close() // The lock ends with the process, should this fail.
 	r.Panel.Assess(ctx, r, r.Plan.Options.Concurrency)
 
 	var pool errgroup.Group
 	pool.SetLimit(r.Plan.Options.Concurrency)
 	var cells sync.WaitGroup
 	for _, c := range r.Plan.Active() {
-		first := r.launch(ctx, &pool, c, c.Trials, nil)
-		cells.Go(func() { r.playRest(ctx, &pool, c, first) })
+		latest := r.launch(ctx, &pool, c)
+		cells.Go(func() {
+			for ; len(latest) > 0; latest = r.launch(ctx, &pool, c) {
+				for _, p := range latest {
+					<-p.done
+				}
+			}
+		})
 	}
 	cells.Wait()
 	_ = pool.Wait() // What goes wrong is kept with each play.
 }
 
-// launch starts the trials that a cell's benchmark chooses next, as the pool has room.
-func (r *Run) launch(ctx context.Context, pool *errgroup.Group, c *benchmark.Cell, waiting []*benchmark.Trial, done []scoring.Outcome) []*play {
+// launch starts the trials that a cell's benchmark chooses next, as the pool has room. If it chooses none, the cell is over.
+func (r *Run) launch(ctx context.Context, pool *errgroup.Group, c *benchmark.Cell) []*play {
+	waiting := lists.Filter(c.Trials, func(t *benchmark.Trial) bool { return !r.plays[t].launched })
+	if len(waiting) == 0 {
+		return nil
+	}
+	next := c.Benchmark.Next(c, waiting, r.Played(c).Outcomes)
+	if len(next) == 0 {
+		for _, t := range waiting {
+			close(r.plays[t].done)
+		}
+	}
 	bar := r.Panel.Bar(c.Run, c.Judges)
-	return lists.Map(c.Benchmark.Next(c, waiting, done), func(t *benchmark.Trial) *play {
+	return lists.Map(next, func(t *benchmark.Trial) *play {
 		p := r.plays[t.Planned()]
 		p.trial, p.launched = t, true
 		if t.Slot != nil {
@@ -110,24 +150,8 @@ func (r *Run) launch(ctx context.Context, pool *errgroup.Group, c *benchmark.Cel
 	})
 }
 
-// playRest waits for a cell's latest trials and launches the next, until its benchmark wants no more.
-func (r *Run) playRest(ctx context.Context, pool *errgroup.Group, c *benchmark.Cell, latest []*play) {
-	var done []scoring.Outcome
-	for {
-		waiting := lists.Filter(c.Trials, func(t *benchmark.Trial) bool { return !r.plays[t].launched })
-		if len(waiting) == 0 || len(latest) == 0 {
-			for _, t := range waiting {
-				close(r.plays[t].done)
-			}
-			return
-		}
-		for _, p := range latest {
-			<-p.done
-			done = append(done, p.outcome)
-		}
-		latest = r.launch(ctx, pool, c, waiting, done)
-	}
-}
+// Close lets other runs record in the folder. The lock ends with the process, should this fail.
+func (r *Run) Close() { _ = r.shelf.Close() }
 
 // Stop makes no further call. The calls in flight finish and are recorded, and the run then ends.
 func (r *Run) Stop(reason string) { r.network.Stop(reason) }
@@ -158,7 +182,7 @@ func (r *Run) Await(ctx context.Context, t *benchmark.Trial) (problem string, er
 	return "", nil
 }
 
-// Played gives what a cell played. Call it once the run is done.
+// Played gives what a cell has played. None of its trials may be running.
 func (r *Run) Played(c *benchmark.Cell) benchmark.Played {
 	var played benchmark.Played
 	var recordings []*recording
