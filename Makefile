@@ -4,15 +4,22 @@ MYPY_VERSION = 2.5.0
 PYTHON_LINTERS = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rung-bench/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)
 PAGE = $(CURDIR)/internal/report/page
 
-.PHONY: replay test bench lint lint-scripts install record-local
+.PHONY: replay test fuzz bench lint lint-scripts install record-local
 
 # Replays every recording, gates it, and writes results/report.html.
 replay:
 	go test ./suites/...
 
-# Runs every test, with the race detector.
+# Runs every test, with the race detector. One holds the exported names, flags and keys to those of each release.
 test:
 	go test -race -timeout=30m ./...
+
+# Fuzzes each target for FUZZTIME. An input that fails is saved under its package's testdata: commit it with the fix.
+FUZZTIME ?= 30s
+fuzz:
+	grep -ro --include='*_test.go' '^func Fuzz[A-Za-z0-9]*' . | while IFS=': ' read -r file _ target; do \
+		go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 10x || exit; \
+	done
 
 # Runs the Go benchmarks, then times Rung beside Inspect AI and promptfoo, which it installs on first use.
 # BENCH takes the flags that `go run ./internal/bench -h` lists.

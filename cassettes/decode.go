@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"time"
 
 	"gopkg.in/dnaeon/go-vcr.v3/cassette"
 )
@@ -67,7 +68,10 @@ func (d *decoder) read(text []byte) (problem string, err error) {
 	return "", nil
 }
 
-const notACall = "is not a recorded call; was the file reformatted?"
+const (
+	notACall   = "is not a recorded call; was the file reformatted?"
+	notAHeader = "is not a valid header"
+)
 
 func (d *decoder) readStamp(text []byte) (problem string, err error) {
 	d.headers++
@@ -80,9 +84,12 @@ func (d *decoder) readStamp(text []byte) (problem string, err error) {
 	if s.Format > formatVersion {
 		return "", fmt.Errorf("it has format %d, and this release reads up to %d; upgrade Rung", s.Format, formatVersion)
 	}
+	if s.Started.Location() != time.UTC { // Rung writes no other zone, and some could not be written back.
+		return notAHeader, nil
+	}
 	d.origin = s.origin
 	if invalid != nil || s.Format < 1 {
-		return "is not a valid header", nil
+		return notAHeader, nil
 	}
 	return "", nil
 }
