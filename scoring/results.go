@@ -28,9 +28,11 @@ type Results struct {
 	Verdict Verdict `json:"verdict"`
 	// Reason is one plain sentence that says what decided Verdict.
 	Reason string `json:"reason"`
-	Cells  []Cell `json:"cells"`
-	Gates  []Gate `json:"gates"`
-	Exams  []Exam `json:"exams"`
+	// Warnings belong beside the verdict: a server answered as another model than the one asked for.
+	Warnings []string `json:"warnings,omitempty"`
+	Cells    []Cell   `json:"cells"`
+	Gates    []Gate   `json:"gates"`
+	Exams    []Exam   `json:"exams"`
 	// Calibrations give the judges' error on labelled cases, where it was measured.
 	Calibrations []Calibration `json:"calibrations,omitempty"`
 	// Audits hold the actor's and the judges' labels against each person's.
@@ -194,6 +196,8 @@ type Gate struct {
 	Planned int `json:"planned"`
 	Count   int `json:"count"`
 	Unknown int `json:"unknown"`
+	// Distinct is how many different conversations the cell has, and is 0 unless some are the same word for word.
+	Distinct int `json:"distinct,omitempty"`
 	// Lower and Upper are one-sided 95% bounds, with unknowns filled against each; nil when skipped.
 	Lower *float64 `json:"lower"`
 	Upper *float64 `json:"upper"`

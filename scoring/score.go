@@ -36,6 +36,7 @@ func Score(in Input) Results {
 	r.Gates = lists.Map(in.Limits, func(l Limit) Gate { return in.gate(l, samples) })
 	r.Cells = lists.Map(samples, func(s *sample) Cell { return s.Cell })
 	r.Provenance = r.provenance(in.Shard)
+	r.Warnings = substitutions(r.Provenance.Parties, r.Provenance.Spend)
 	r.Comparisons = in.comparisons(r.Cells)
 	r.Verdict, r.Reason = conclude(r.Gates, r.Comparisons, r.Tournament.unfinished() || anyUnfinished(samples))
 	r.Analysis = analyse(r, samples, matches)
@@ -65,6 +66,7 @@ func (in Input) gate(l Limit, samples []*sample) Gate {
 		return newGate(l, Skipped, "The whole cell was left out of this run.")
 	}
 	g := samples[i].evaluate(l)
+	samples[i].noteCopies(&g)
 	g.Notes = append(g.Notes, samples[i].errorNotes(l.Metric, in.Calibrations)...)
 	g.WeakJudge = g.Verdict == Pass && !samples[i].Actor.Scripted && samples[i].weaklyJudged(l.Metric, in.Calibrations)
 	if l.Metric == FollowedWrong && g.Verdict == Pass && !in.gates(l.Model, IgnoredRight) {
