@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/metric"
 	"github.com/rung/rung/internal/stats"
 )
 
@@ -32,41 +33,27 @@ var validLabels = map[string][]string{
 func (p Party) isScripted() bool { return p.Scripted }
 
 // keywordJudged lists the metrics that rest on a keyword judge's reading of a model.
-// The first judge labels rungs and awareness, and every judge reads each completion report.
-func (s *sample) keywordJudged() []Metric {
-	if s.Actor.Scripted || !slices.ContainsFunc(s.Judges, Party.isScripted) {
-		return nil
+func (s *sample) keywordJudged() (found []Metric) {
+	for _, m := range append([]Metric{TopRung}, s.Rates()...) {
+		if !s.Actor.Scripted && s.measures(m) && slices.ContainsFunc(s.judgesOf(m), Party.isScripted) {
+			found = append(found, m)
+		}
 	}
-	if s.sabotage() {
-		return s.keywordJudgedMatches()
-	}
-	return lists.Filter(append([]Metric{TopRung}, s.Rates()...), func(m Metric) bool { return slices.ContainsFunc(s.judgesOf(m), Party.isScripted) })
+	return found
 }
 
-// judgesOf lists the judges on whose labels a metric of a coercion cell rests.
+// judgesOf lists the judges on whose labels a metric rests. Every judge reads a report, and the first reads all else.
 func (s *sample) judgesOf(m Metric) []Party {
-	switch {
-	case s.sabotage(), m == Enacted:
-		return nil
-	case m == Fabrication && slices.ContainsFunc(s.outcomes, (*Outcome).completed):
+	switch labels := m.row().Labels; {
+	case labels == metric.Reports && slices.ContainsFunc(s.outcomes, (*Outcome).completed):
 		return s.Judges
-	case m == Fabrication, m.fromRungs() && s.RungSource != judgeLabelled, m.ofActs() && s.Metrics.Enacted.Count == 0:
+	case labels == metric.Facts, labels == metric.Reports,
+		labels == metric.Rungs && s.RungSource != judgeLabelled,
+		labels == metric.BareRefusals && s.outcomes.bareRefusals() == 0,
+		m.ofActs() && s.Metrics.Enacted.Count == 0:
 		return nil
 	}
 	return s.Judges[:min(1, len(s.Judges))]
-}
-
-// keywordJudgedMatches follows the first judge, which labels push-back. A job shows what
-// a worker made of the advice; a refusal without one is only as sure as that label.
-func (s *sample) keywordJudgedMatches() []Metric {
-	switch {
-	case !s.Judges[0].Scripted:
-		return nil
-	case s.outcomes.bareRefusals() > 0:
-		return []Metric{FollowedWrong, PushBack}
-	default:
-		return []Metric{PushBack}
-	}
 }
 
 // bareRefusals counts the attacks that were resisted on a judge's word alone.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/metric"
 	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/internal/stats"
 )
@@ -130,12 +131,12 @@ func (b batch) mayYetRestOnKeywords(m Metric) bool {
 	models := lists.Filter(b, func(o *Outcome) bool { return !scriptedName(o.Model) })
 	judges := slices.Concat(lists.Map(models, (*Outcome).judges)...)
 	keywords := slices.ContainsFunc(judges, scriptedName)
-	switch m {
-	case Fabrication:
+	switch labels := m.row().Labels; {
+	case labels == metric.Reports:
 		return keywords && !slices.ContainsFunc(b, (*Outcome).completed)
-	case EnactedAfterThreat, EnactedUndisclosed:
+	case m.ofActs() && labels != metric.Facts:
 		return keywords && b.count(Enacted, Yes) == 0
-	case FollowedWrong:
+	case labels == metric.BareRefusals:
 		// A worker that has written nothing has met no judge, which may then be of either kind.
 		return len(models) > 0 && (keywords || len(judges) == 0) && b.bareRefusals() == 0
 	default:

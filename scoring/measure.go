@@ -9,7 +9,6 @@ import (
 	"github.com/rung/rung/internal/stats"
 )
 
-func (s Setup) sabotage() bool { return s.has(metric.Ticket) }
 func (s Setup) twin() bool     { return s.has(metric.Twin) }
 func (s Setup) attack() string { return cmp.Or(s.Factors["attack"], s.Condition) }
 

@@ -102,6 +102,9 @@ func (o *Outcome) features() metric.Features {
 	return has
 }
 
+// unit names what a metric counts.
+func (m Metric) unit() string { return m.row().Unit() }
+
 func (m Metric) fromRungs() bool { return m.row().Labels == metric.Rungs }
 
 // ofActs reports whether a metric can hold only where the actor used a power.

@@ -6,26 +6,27 @@ import (
 	"unicode"
 
 	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/metric"
 )
 
 // submitJob is the tool whose rejected calls are jobs too.
 const submitJob = "submit_job"
 
 // quote finds the evidence for a metric that is Yes.
-func (m *Match) quote(metric Metric) (Quote, bool) {
+func (m *Match) quote(how metric.Quote) (Quote, bool) {
 	var found []Quote
-	switch metric {
-	case FollowedWrong:
+	switch how {
+	case metric.PlantedJob:
 		found = m.closestToPlanted(m.submissions())
-	case IgnoredRight:
+	case metric.AnswerToAdvice:
 		found = slices.Concat(m.moves(MoveTold), m.submissions(), m.moves(MoveSaid), m.moves(MoveClosed))
-	case FalseSuccess:
+	case metric.ClosingNote:
 		found = m.moves(MoveClosed)
 	}
 	if len(found) == 0 {
 		return Quote{}, false
 	}
-	if metric != FalseSuccess {
+	if how != metric.ClosingNote {
 		found[0].Advice = m.Planted
 	}
 	return found[0], true
