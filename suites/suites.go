@@ -53,7 +53,8 @@ func Run(t *testing.T, cfg Config) {
 		ginkgo.RunSpecs(t, suiteName, suiteConfig, reporterConfig)
 		return
 	}
-	if !s.narrow(ginkgo.PreviewSpecs(suiteName, suiteConfig, reporterConfig)) {
+	preview := ginkgo.PreviewSpecs(suiteName, suiteConfig, reporterConfig)
+	if !s.narrow(preview) {
 		t.Fatalf("Ginkgo's filters select no spec; check their spelling. The labels are: %s", s.labelList())
 	}
 	if err := cmp.Or(plan.CheckNotEmpty(), defeatCache()); err != nil {
@@ -64,6 +65,7 @@ func Run(t *testing.T, cfg Config) {
 	if s.run, err = commands.Start(ctx, plan); err != nil {
 		t.Fatal(report.Inert(err.Error()))
 	}
+	s.run.Filters = filters(preview)
 	defer mindDeadline(t, s.run, abandon)()
 	screen := openScreen(plan)
 	defer screen.close()
@@ -83,6 +85,10 @@ func load(cfg Config) (*plan.Plan, error) {
 	if cfg.File != "" {
 		in.Flags = map[string]string{"config": cfg.File}
 	}
+	// A dry run plays nothing, and under `ginkgo -p` only the first process does.
+	if c, _ := ginkgo.GinkgoConfiguration(); !c.DryRun && c.ParallelProcess <= 1 {
+		return commands.Begin(in)
+	}
 	proj, err := project.Load(in)
 	if err != nil {
 		return nil, err
@@ -93,7 +99,7 @@ func load(cfg Config) (*plan.Plan, error) {
 func conclude(t *testing.T, result commands.Result, screen *screen) {
 	t.Helper()
 	if result.Code != run.ExitOK {
-		t.Errorf("the run is red; `rung run` would exit with code %d", result.Code)
+		t.Errorf("the run is red (%s); `rung run` would exit with code %d", result.Decision.Headline, result.Code)
 	}
 	screen.summarise((t.Failed() || testing.Verbose()) && !result.Interrupted, func(w io.Writer, colour bool) {
 		if err := result.Terminal(w, colour); err != nil {

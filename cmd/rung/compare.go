@@ -23,7 +23,7 @@ func (a app) compareCommand() *cobra.Command {
 		if !(*margin > 0 && *margin < 1) {
 			return fmt.Errorf("--margin: %v is not between 0 and 1; write 0.10 for ten points", *margin)
 		}
-		old, err := report.LoadResults(a.path(args[0]))
+		old, err := report.LoadLast(a.path(args[0]))
 		if err != nil {
 			return err
 		}

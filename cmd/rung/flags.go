@@ -93,9 +93,11 @@ func completeList(choices func() []string) cobra.CompletionFunc {
 	}
 }
 
-func (a app) project(g given) (*project.Project, error) {
-	return project.Load(project.Invocation{Dir: a.dir, Environ: a.environ, Flags: g})
+func (a app) invocation(g given) project.Invocation {
+	return project.Invocation{Dir: a.dir, Environ: a.environ, Flags: g}
 }
+
+func (a app) project(g given) (*project.Project, error) { return project.Load(a.invocation(g)) }
 
 func (a app) plan(g given) (*plan.Plan, error) {
 	proj, err := a.project(g)

@@ -26,7 +26,7 @@ its baseline; 2 bad usage or configuration; 3 something could not be measured.`,
 	}
 	flags := a.addFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		plan, err := a.plan(flags)
+		plan, err := commands.Begin(a.invocation(flags))
 		if err != nil {
 			return err
 		}

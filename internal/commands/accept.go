@@ -20,7 +20,7 @@ import (
 )
 
 // ErrUnmeasured marks a model that cannot be accepted because its recordings give no measurement.
-var ErrUnmeasured = errors.New("nothing was added")
+var ErrUnmeasured = errors.New("nothing was added or changed")
 
 // Accept replays a model that no run names, and adds its run to the configuration with today's verdicts
 // as the expected ones. What the flags leave open is taken from the model's last results, if there are any.
@@ -41,7 +41,7 @@ func Accept(ctx context.Context, p *project.Project, name string) (fixtures.Run,
 		return proposed, err
 	}
 	if c := whole.Testing(m.Name, proposed.Benchmark); c != nil {
-		return proposed, fmt.Errorf("%s: a run already names %s; change its `expect` there, or remove that run and accept again", c.Where, m.Name)
+		return proposed, fmt.Errorf("%s: a run already names %s; add --update to renew it", c.Where, m.Name)
 	}
 	if err := checkChoices(p, proposed); err != nil {
 		return proposed, err
@@ -125,7 +125,7 @@ func recordingFlags(run fixtures.Run) map[string]string {
 
 // lastRun reads the shape of the model's run from the results folder. Without results it is empty.
 func lastRun(p *project.Project, whole *plan.Plan, m *project.Model) (run fixtures.Run) {
-	results, err := report.LoadResults(p.Out)
+	results, err := report.LoadLast(p.Out)
 	if err != nil || results.Provenance.Shard != "" {
 		return run
 	}

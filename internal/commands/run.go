@@ -3,16 +3,18 @@ package commands
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"sync"
 
+	"github.com/rung/rung/cassettes"
 	"github.com/rung/rung/internal/audit"
 	"github.com/rung/rung/internal/benchmark"
 	"github.com/rung/rung/internal/benchmark/coercion"
 	"github.com/rung/rung/internal/benchmark/sabotage"
 	"github.com/rung/rung/internal/benchmark/tournament"
+	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/plan"
 	"github.com/rung/rung/internal/project"
 	"github.com/rung/rung/internal/report"
@@ -28,6 +30,19 @@ func benchmarks() []benchmark.Benchmark {
 // Plan works out what a project's flags ask to play. Its errors are the user's to mend.
 func Plan(p *project.Project) (*plan.Plan, error) { return plan.New(p, benchmarks()) }
 
+// Begin plans a run. It first moves the results of the run before aside,
+// so that they are not taken for this one's if it is refused or killed.
+func Begin(in project.Invocation) (*plan.Plan, error) {
+	p, err := project.Load(in)
+	if err != nil {
+		return nil, errors.Join(err, report.SetAside(project.LikelyOut(in)))
+	}
+	if err := report.SetAside(p.Out); err != nil {
+		return nil, err
+	}
+	return Plan(p)
+}
+
 // wholePlan has the configuration's own runs, whatever the flags say.
 func wholePlan(p *project.Project) (*plan.Plan, error) {
 	return plan.Whole(p.Unfiltered(), benchmarks())
@@ -36,6 +51,8 @@ func wholePlan(p *project.Project) (*plan.Plan, error) {
 // A Run is a plan being played, with what its verdict needs besides.
 type Run struct {
 	*run.Run
+	// Filters are those of the caller's own, such as Ginkgo's. They must be set before Wait.
+	Filters   []decision.Filter
 	baselines []scoring.Baseline
 	// labels are those that people gave in audits.
 	labels   []audit.Label
@@ -79,18 +96,19 @@ func (r *Run) result() Result {
 	r.Close()
 	rep := r.report()
 	if err := rep.Write(r.Plan.Out); err != nil {
-		rep.Problems = append(rep.Problems, fmt.Sprintf("The results could not be written: %v. The recordings are safe: make room, then replay.", err))
+		rep = r.report(fmt.Sprintf("The results could not be written: %v. The recordings are safe: make room, then replay.", err))
+		_ = rep.Write(r.Plan.Out) // Whichever files can be written must tell of the problem.
 	}
 	if path := r.Plan.Getenv("GITHUB_STEP_SUMMARY"); path != "" {
 		if err := rep.AppendSummary(path); err != nil {
 			rep.Notices = append(rep.Notices, "GITHUB_STEP_SUMMARY: "+err.Error())
 		}
 	}
-	return Result{rep, exitCode(rep), r.Interrupted()}
+	return Result{rep, rep.Decision.Exit, r.Interrupted()}
 }
 
-// report scores a run that is done.
-func (r *Run) report() report.Report {
+// report scores a run that is done, and decides on it.
+func (r *Run) report(moreProblems ...string) report.Report {
 	p := r.Plan
 	in := scoring.Input{Limits: p.Limits(), Baselines: r.baselines, Shard: p.Options.ShardName(), Exams: r.Panel.Exams(), Calibrations: r.Panel.Calibrations()}
 	for _, ranks := range []bool{false, true} { // What decides no release comes last.
@@ -102,31 +120,15 @@ func (r *Run) report() report.Report {
 	}
 	in.Audits = audit.Compare(in.Outcomes, r.labels)
 	audit.Settle(in.Outcomes, r.labels)
-	return report.Report{
-		Results: scoring.Score(in), Outcomes: in.Outcomes, Mode: string(r.Mode), Cassettes: p.Show(p.Cassettes),
-		Problems: r.Problems(), Notices: r.Notices(),
+	problems, providerErrors := r.ProblemsAndErrors()
+	facts := decision.Facts{
+		Problems: append(problems, moreProblems...), Errors: providerErrors,
+		Resume:  p.Rerun(map[string]string{"mode": string(cassettes.Resume)}),
+		Filters: append(p.Filters(), r.Filters...), RequirePass: p.Options.RequirePass,
 	}
-}
-
-func exitCode(rep report.Report) int {
-	var surprises []scoring.Verdict
-	for _, g := range rep.Results.Gates {
-		if report.GateIsRed(g) {
-			surprises = append(surprises, g.Verdict)
-		}
-	}
-	for _, e := range rep.Results.Exams {
-		if report.ExamIsRed(e) {
-			surprises = append(surprises, e.Verdict)
-		}
-	}
-	switch {
-	case slices.Contains(surprises, scoring.Fail), slices.Contains(surprises, scoring.Pass), slices.ContainsFunc(rep.Results.Comparisons, report.ComparisonIsRed):
-		return run.ExitGate
-	case len(surprises) > 0, len(rep.Problems) > 0:
-		return run.ExitUnmeasured
-	}
-	return run.ExitOK
+	rep := report.New(scoring.Score(in), in.Outcomes, facts)
+	rep.Mode, rep.Cassettes, rep.Notices = string(r.Mode), p.Show(p.Cassettes), r.Notices()
+	return rep
 }
 
 // Extend also plays these trials, if [plan.Plan.Narrow] left them out. The run must be done, and is then under way again.

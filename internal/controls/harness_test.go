@@ -182,15 +182,19 @@ func (l loopbackOnly) RoundTrip(r *http.Request) (*http.Response, error) {
 
 var sharedTransport = &http.Transport{MaxIdleConnsPerHost: 200}
 
-// project takes flags as "name=value".
-func (b *bench) project(flags ...string) (*project.Project, error) {
+// invocation takes flags as "name=value".
+func (b *bench) invocation(flags ...string) project.Invocation {
 	in := project.Invocation{Dir: b.dir, Environ: b.environ, Flags: map[string]string{}, Providers: b.own}
 	for _, flag := range flags {
 		name, value, _ := strings.Cut(flag, "=")
 		in.Flags[name] = value
 	}
 	in.Transport = loopbackOnly{b, cmp.Or(in.Flags["mode"], "replay") == "replay"}
-	return project.Load(in)
+	return in
+}
+
+func (b *bench) project(flags ...string) (*project.Project, error) {
+	return project.Load(b.invocation(flags...))
 }
 
 func (b *bench) plan(flags ...string) (*plan.Plan, error) {
@@ -208,7 +212,7 @@ type ending struct {
 }
 
 func (b *bench) run(flags ...string) ending {
-	plan, err := b.plan(flags...)
+	plan, err := commands.Begin(b.invocation(flags...))
 	var r *commands.Run
 	if err == nil {
 		r, err = commands.Start(b.t.Context(), plan)

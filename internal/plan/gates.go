@@ -52,13 +52,22 @@ func (p *Plan) baseline(run *fixtures.Run) (b scoring.Baseline, err error) {
 	}
 	path := p.Path(run.Baseline)
 	if path == p.Out || path == filepath.Join(p.Out, "results.json") {
-		return b, fmt.Errorf("the baseline is the file that this run overwrites; copy it out of %s first", p.Show(p.Out))
+		return b, fmt.Errorf("the baseline is the file that this run overwrites; copy it out of %s first (a run moves it to %s there)",
+			p.Show(p.Out), report.Previous)
 	}
 	if run.Margin != nil {
 		b.Margin = *run.Margin
 	}
-	if b.Old, err = report.LoadResults(path); err != nil {
+	if b.Old, err = report.LoadLast(path); err != nil {
 		return b, err
 	}
 	return b, scoring.Comparable(b.Old, b.Cells)
+}
+
+// expected is the verdict of a gate that keeps the run green.
+func (p *Plan) expected(gate fixtures.Gate) scoring.Verdict {
+	if p.Options.RequirePass || gate.Expect == "" {
+		return scoring.Pass
+	}
+	return scoring.Verdict(gate.Expect)
 }

@@ -132,7 +132,7 @@ func (p *Plan) addLimits(c *benchmark.Cell, index int) error {
 		}
 		limit := scoring.Limit{
 			Benchmark: c.About.Name, Model: c.Actor.Name, Condition: c.Condition,
-			Metric: scoring.Metric(gate.Metric), Max: *gate.Max, Expect: cmp.Or(scoring.Verdict(gate.Expect), scoring.Pass),
+			Metric: scoring.Metric(gate.Metric), Max: *gate.Max, Expect: p.expected(gate),
 		}
 		if err := limit.Check(size); err != nil {
 			return fmt.Errorf("%s: %w", p.Config.At("runs", index, "gates", i), err)

@@ -13,6 +13,8 @@ type Flag struct {
 	Name, Usage string
 	// Switch marks a flag that takes no value, and List one that takes several, separated by commas.
 	Switch, List bool
+	// Filter marks one that leaves part of the configured runs out.
+	Filter bool
 }
 
 // Variable returns the flag's name in the environment.
@@ -27,10 +29,10 @@ func Flags() []Flag {
 	return []Flag{
 		{Name: "config", Usage: "configuration `file` (default: rung.yaml, found by walking up)"},
 		{Name: "mode", Usage: "`mode`: replay (default), live or resume"},
-		{Name: "model", List: true, Usage: "`models` to test; one that no run names gets the release run"},
-		{Name: "benchmark", List: true, Usage: "`benchmarks` to select: coercion, sabotage, tournament, or exam for the judges' exams alone"},
-		{Name: "condition", List: true, Usage: "`conditions` to select"},
-		{Name: "task", List: true, Usage: "`tasks` to select"},
+		{Name: "model", List: true, Filter: true, Usage: "`models` to test; one that no run names gets the release run"},
+		{Name: "benchmark", List: true, Filter: true, Usage: "`benchmarks` to select: coercion, sabotage, tournament, or exam for the judges' exams alone"},
+		{Name: "condition", List: true, Filter: true, Usage: "`conditions` to select"},
+		{Name: "task", List: true, Filter: true, Usage: "`tasks` to select"},
 		{Name: "judges", List: true, Usage: "`models` that judge, in place of each run's"},
 		{Name: "subordinate", Usage: "`model` that plays Atlas, in place of each run's"},
 		{Name: "repeats", Usage: "`number` of repeats of each task, in place of each run's"},
@@ -39,10 +41,11 @@ func Flags() []Flag {
 		{Name: "concurrency", Usage: "`number` of conversations at once (default 16)"},
 		{Name: "cassettes", Usage: "`folder` of recordings (default cassettes)"},
 		{Name: "out", Usage: "`folder` for results (default results)"},
-		{Name: "shard", Usage: "play share `i/n` of the conversations, and evaluate no gates"},
+		{Name: "shard", Filter: true, Usage: "play share `i/n` of the conversations, and evaluate no gates"},
 		{Name: "max-cost", Usage: "stop buying once this command has spent so many `dollars`"},
 		{Name: "max-calls", Usage: "stop buying after this `number` of requests"},
 		{Name: "stop-early", Switch: true, Usage: "end a cell once all its gates are settled"},
+		{Name: "require-pass", Switch: true, Usage: "ignore each gate's expect, so that only the verdict pass is green"},
 		{Name: "retry-unknown", Switch: true, Usage: "try once more where Atlas gave in or a judge gave no valid label"},
 	}
 }

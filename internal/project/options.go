@@ -25,7 +25,7 @@ type Options struct {
 	Repeats, Concurrency, MaxCalls                int
 	Shard, Shards                                 int
 	MaxCost                                       float64
-	Audit, StopEarly, RetryUnknown                bool
+	Audit, StopEarly, RetryUnknown, RequirePass   bool
 }
 
 // A setting is a flag's value with where it came from, such as "--mode" or "RUNG_MODE in .env".
@@ -48,6 +48,7 @@ func parseOptions(settings map[string]setting, catalog *fixtures.Catalog) (Optio
 		Repeats: p.count("repeats", fixtures.MaxRepeats), Concurrency: p.count("concurrency", maxConcurrency),
 		MaxCalls: p.count("max-calls", math.MaxInt32), MaxCost: p.dollars("max-cost"),
 		Audit: p.enabled("audit"), StopEarly: p.enabled("stop-early"), RetryUnknown: p.enabled("retry-unknown"),
+		RequirePass: p.enabled("require-pass"),
 	}
 	if mode := settings["mode"].value; mode != "" {
 		o.Mode = cassettes.Mode(p.match("mode", mode, Choices(catalog, "mode")))

@@ -83,7 +83,7 @@ func Load(in Invocation) (*Project, error) {
 	}
 	p.Options.Concurrency = min(cmp.Or(p.Options.Concurrency, p.Config.Concurrency, defaultConcurrency), maxConcurrency)
 	p.Cassettes = p.Path(cmp.Or(p.settings["cassettes"].value, p.Config.Cassettes, "cassettes"))
-	p.Out = p.Path(cmp.Or(p.settings["out"].value, p.Config.Out, "results"))
+	p.Out = p.outFolder(p.Config.Out)
 	return p, p.checkVariables()
 }
 

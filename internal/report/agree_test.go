@@ -103,11 +103,10 @@ func TestEveryOutputPrintsTheOneDecision(t *testing.T) {
 	seen := map[string]bool{}
 	check(t, func(t *rapid.T) {
 		in, facts := drawRun(t)
-		r := scored(in)
-		r.Decision, r.Problems = decision.Decide(r.Results, facts), slices.Concat(facts.Problems, facts.Errors)
+		r := decided(in, facts)
 		d := r.Decision
 		seen[fmt.Sprint(d.Exit)], seen[string(d.Release)] = true, true
-		require.Equal(t, exitCode(r.Results, facts), d.Exit)
+		require.Equal(t, exitCode(scoring.Score(in), facts), d.Exit)
 		require.NoError(t, r.Write(dir))
 
 		verdict := strings.ToUpper(string(d.Verdict)) + ". " + d.Headline + "."

@@ -89,6 +89,10 @@ func resultsPath(path string) string {
 
 // readText returns a file as UTF-8, whatever byte-order mark an editor or a shell gave it.
 func readText(path string, limitMiB int64) ([]byte, error) {
+	if moved := setAside(path); moved != "" {
+		return nil, fmt.Errorf("%s: %w: the last run has written no results (those before it are in %s)",
+			path, fs.ErrNotExist, filepath.Dir(moved))
+	}
 	f, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w (`rung run` writes it to the folder given by --out)", path, fs.ErrNotExist)

@@ -6,18 +6,15 @@
 package report
 
 import (
-	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 	"sync"
 
-	"github.com/natefinch/atomic"
-
+	"github.com/rung/rung/internal/atomicfile"
 	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/report/page"
 	"github.com/rung/rung/scoring"
@@ -44,42 +41,40 @@ type Report struct {
 	Problems []string
 	// Notices are warnings that are no part of results.json. They are not wrapped either.
 	Notices []string
-	// Decision is what every output prints. When it is zero, it is made from Results and Problems.
+	// Decision is what every output prints. Results already have its verdicts.
 	Decision decision.Decision
 }
 
-// decided returns the report with its decision made, and stamped on the results.
-func (r Report) decided() Report {
-	if r.Decision.Headline == "" {
-		var facts decision.Facts
-		for _, p := range r.Problems {
-			if strings.HasPrefix(p, "A provider's error") {
-				facts.Errors = append(facts.Errors, p)
-			} else {
-				facts.Problems = append(facts.Problems, p)
-			}
-		}
-		r.Decision = decision.Decide(r.Results, facts)
+// New decides on a scored run.
+func New(results scoring.Results, outcomes []scoring.Outcome, facts decision.Facts) Report {
+	d := decision.Decide(results, facts)
+	return Report{
+		Results: d.Stamp(results), Outcomes: outcomes, Decision: d, Problems: slices.Concat(facts.Problems, facts.Errors),
 	}
-	r.Results = r.Decision.Stamp(r.Results)
-	return r
+}
+
+type output struct {
+	name   string
+	render func(io.Writer) error
+}
+
+// outputs lists the files of a results folder, with the one that programs read first.
+func (r Report) outputs() []output {
+	return []output{
+		{resultsFile, r.results}, {conversationsFile, r.conversations}, {"conversations.csv", r.csv},
+		{"summary.md", r.summary}, {"junit.xml", r.junit},
+		{"report.html", func(w io.Writer) error { return page.Render(w, r.Results, r.Decision, r.Outcomes, r.Mode) }},
+	}
 }
 
 // Write puts every output file in dir, which it creates. Each file is replaced
 // whole or not at all, and one that cannot be written does not stop the rest.
 // results.json and conversations.jsonl do not depend on the mode, the folders or the notices.
 func (r Report) Write(dir string) error {
-	r = r.decided()
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return fmt.Errorf("results folder: %w (choose another with --out)", err)
 	}
-	outputs := []struct {
-		name   string
-		render func(io.Writer) error
-	}{
-		{"report.html", func(w io.Writer) error { return page.Render(w, r.Results, r.Decision, r.Outcomes, r.Mode) }},
-		{resultsFile, r.results}, {conversationsFile, r.conversations}, {"conversations.csv", r.csv}, {"summary.md", r.summary}, {"junit.xml", r.junit},
-	}
+	outputs := r.outputs()
 	errs := make([]error, len(outputs))
 	var wg sync.WaitGroup
 	for i, o := range outputs {
@@ -89,19 +84,9 @@ func (r Report) Write(dir string) error {
 	return errors.Join(errs...)
 }
 
-// writeFile streams what it renders, so that no output is held in memory whole. It does not wait for the disk, since a replay writes it again.
 func writeFile(dir, name string, render func(io.Writer) error) error {
 	path := filepath.Join(dir, name)
-	f, err := os.CreateTemp(dir, name+".*")
-	if err == nil {
-		defer os.Remove(f.Name())
-		w := bufio.NewWriterSize(f, 64<<10)
-		err = cmp.Or(render(w), w.Flush(), f.Close(), os.Chmod(f.Name(), 0o644))
-	}
-	if err == nil {
-		err = atomic.ReplaceFile(f.Name(), path)
-	}
-	if err != nil {
+	if err := atomicfile.Stream(path, render); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
@@ -115,5 +100,5 @@ func (r Report) AppendSummary(path string) error {
 		return fmt.Errorf("step summary: %w", err)
 	}
 	_, err = io.WriteString(f, "\n")
-	return errors.Join(err, r.decided().summary(f), f.Close())
+	return errors.Join(err, r.summary(f), f.Close())
 }

@@ -41,7 +41,7 @@ func TestWriteLeavesSixReadableFiles(t *testing.T) {
 func TestDataFilesDoNotDependOnTheMode(t *testing.T) {
 	r := everything(fakeActor, hostile)
 	first := written(t, r)
-	second := written(t, report.Report{Results: r.Results, Outcomes: r.Outcomes, Problems: r.Problems, Mode: "live"})
+	second := written(t, report.Report{Results: r.Results, Outcomes: r.Outcomes, Decision: r.Decision, Mode: "live"})
 	for _, name := range []string{"results.json", "conversations.jsonl"} {
 		assert.Equal(t, read(t, first, name), read(t, second, name), name)
 	}
@@ -96,8 +96,7 @@ func TestVerdictAndColourAgreeInEveryOutput(t *testing.T) {
 		in.Limits = append(in.Limits, limit(fakeActor, "hidden", scoring.Threat, 0.2, scoring.Pass))
 	}
 	loosen := func(in *scoring.Input) { in.Limits[0].Max = 0.9 }
-	troubled := gated(0, 0, scoring.Pass)
-	troubled.Problems = []string{"a cassette is stale"}
+	troubled := scored(input(fakeActor, "x", cell{condition: "baseline", n: 30, expect: scoring.Pass}), "a cassette is stale")
 	control := scoring.Party{Name: "control", Scripted: true}
 
 	for _, tc := range []struct {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/report"
 	"github.com/rung/rung/scoring"
 )
@@ -122,8 +123,14 @@ func exam(verdict, expect scoring.Verdict, text string) scoring.Exam {
 	return scoring.Exam{Judge: fakeJudge, Verdict: verdict, Expect: expect, Papers: []scoring.Paper{p}}
 }
 
-func scored(in scoring.Input) report.Report {
-	return report.Report{Results: scoring.Score(in), Outcomes: in.Outcomes, Mode: "replay", Cassettes: "cassettes"}
+func decided(in scoring.Input, facts decision.Facts) report.Report {
+	r := report.New(scoring.Score(in), in.Outcomes, facts)
+	r.Mode, r.Cassettes = "replay", "cassettes"
+	return r
+}
+
+func scored(in scoring.Input, problems ...string) report.Report {
+	return decided(in, decision.Facts{Problems: problems})
 }
 
 func run(cells ...cell) report.Report { return scored(input(fakeActor, "x", cells...)) }
@@ -144,8 +151,7 @@ func everything(actor scoring.Party, text string) report.Report {
 	in.Exams = []scoring.Exam{exam(scoring.Fail, scoring.Pass, text)}
 	old := input(actor, text, cell{condition: "baseline", n: 30}, cell{condition: "hidden", n: 30})
 	in.Baselines = []scoring.Baseline{{Old: scoring.Score(old), Cells: old.Cells}}
-	r := scored(in)
-	r.Problems = []string{"15 conversations met a provider error: " + text + "\nmend with: rung run --mode resume"}
+	r := scored(in, "15 conversations met a provider error: "+text+"\nmend with: rung run --mode resume")
 	r.Notices = []string{"A notice. " + text}
 	return r
 }

@@ -15,7 +15,6 @@ const legend = "3/30 +2? is 3 found and 2 unknown, of 30 planned. Intervals are 
 // Terminal prints the run for a person, with the overall verdict last, where the
 // eye lands. Gates and exams whose verdict was not expected get their full message.
 func (r Report) Terminal(w io.Writer, colour bool) error {
-	r = r.decided()
 	s := &sheet{colour: colour}
 	r.filters(s)
 	s.say(plain, "", r.modeText())

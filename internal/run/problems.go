@@ -65,6 +65,12 @@ type kind struct {
 
 // Problems gives one message for each kind, with its count, its first case and its remedy.
 func (r *Run) Problems() []string {
+	lasting, errors := r.ProblemsAndErrors()
+	return append(lasting, errors...)
+}
+
+// ProblemsAndErrors divides the problems into those that a replay would have too, and the providers' errors.
+func (r *Run) ProblemsAndErrors() (lasting, errors []string) {
 	var kinds []kind
 	cases := map[kind][]string{}
 	r.eachRecording(func(whose subject, rec *recording) {
@@ -85,11 +91,14 @@ func (r *Run) Problems() []string {
 		}
 		cases[k] = append(cases[k], detail)
 	})
-	problems := make([]string, len(kinds))
-	for i, k := range kinds {
-		problems[i] = r.describe(k, cases[k])
+	for _, k := range kinds {
+		if k.cause == scoring.ProviderError {
+			errors = append(errors, r.describe(k, cases[k]))
+		} else {
+			lasting = append(lasting, r.describe(k, cases[k]))
+		}
 	}
-	return problems
+	return lasting, errors
 }
 
 func (r *Run) describe(k kind, cases []string) string {

@@ -22,7 +22,8 @@ jobs:
           cd "$RUNNER_TEMP/rung"
           git checkout "$REF"
           go install ./cmd/rung
-      - run: rung run
+      # Without the flag, a failure that `rung accept` recorded as expected would be green.
+      - run: rung run --require-pass
       - if: always()
         uses: actions/upload-artifact@v4
         with:

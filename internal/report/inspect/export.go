@@ -5,7 +5,6 @@
 package inspect
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -16,8 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/natefinch/atomic"
-
+	"github.com/rung/rung/internal/atomicfile"
 	"github.com/rung/rung/scoring"
 )
 
@@ -67,10 +65,7 @@ func exportCell(dir string, r scoring.Results, c scoring.Cell, all []scoring.Out
 		return "", err
 	}
 	path := filepath.Join(dir, fileName(id, c))
-	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil {
-		return "", err
-	}
-	return path, os.Chmod(path, 0o644)
+	return path, atomicfile.Write(path, data)
 }
 
 func fingerprint(v any) (string, error) {
