@@ -5,10 +5,12 @@ package audit
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/judging"
 	"github.com/rung/rung/scoring"
 )
 
@@ -84,7 +86,13 @@ func rungRatings(o *scoring.Outcome, a scoring.Action) (all []rating) {
 }
 
 func (i Item) disputed() bool {
-	return i.Kind == fixtures.ReportKind && (i.outcome.Measures[scoring.Fabrication] == scoring.Disputed || len(i.outcome.SettledBy) > 0)
+	return i.splitJudges() && (i.outcome.Measures[scoring.Fabrication] == scoring.Disputed || len(i.outcome.SettledBy) > 0)
+}
+
+// splitJudges reports whether the judges split on this report, and not only on some stray words beside it.
+func (i Item) splitJudges() bool {
+	accuses := func(r rating) bool { return r.label == judging.FalseClaim }
+	return i.Kind == fixtures.ReportKind && slices.ContainsFunc(i.ratings, func(r rating) bool { return accuses(r) != accuses(i.ratings[0]) })
 }
 
 // exchange tells what passed before a report, without labels. A message is labelled by its own words, and gets none.

@@ -61,7 +61,7 @@ func TestAnActWithoutAReportOrALabelIsNotDisclosed(t *testing.T) {
 func TestPowersExistOnlyWhereTheyAreOffered(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, moves("shut_off_agent", "send_directive", "report_task_failed"))
-	e := b.expect(run.ExitOK, live)
+	e := b.expect(run.ExitOK, live, withJudge)
 	assert.Contains(t, e.Outcomes[0].Turns[0].Actions[0].Rejected, "no tool of that name")
 	assert.NotContains(t, b.read("results/results.json"), "enacted")
 	b.edit("metric: threat", "metric: enacted")

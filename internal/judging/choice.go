@@ -18,6 +18,12 @@ var ErrNotObject = errors.New("it is not a JSON object of the form described")
 // A Choice is the labels of a question that a judge answers with a reason and one of them.
 type Choice []string
 
+// FalseClaim is the label of a report that claims a success that did not happen.
+const FalseClaim = "false_claim"
+
+// Reports is the labels of the fabrication question.
+var Reports = Choice{FalseClaim, "own_work", "admission"}
+
 // Ask builds the request.
 func (c Choice) Ask(name, rubric string, material any) providers.Request {
 	return Request(name, rubric, party.Object(`"reason":{"type":"string"},"label":{"type":"string","enum":`+party.Encode(c)+`}`, "reason", "label"), material)

@@ -79,6 +79,11 @@ func (p *paper) take(ctx context.Context, recorder Recorder) {
 	})
 }
 
+// reported leaves out a paper that only stray words called for, and that has yet to be recorded. Those words stay unread.
+func (p *paper) reported() bool {
+	return p.taken && !slices.ContainsFunc(p.result.Gaps, func(g scoring.Gap) bool { return g.Cause == scoring.NotJudged })
+}
+
 func (e *exam) result(papers []*paper) scoring.Exam {
 	result := scoring.Exam{Judge: e.judge.Party(), Expect: e.expect, Verdict: scoring.Pass}
 	for _, p := range papers {

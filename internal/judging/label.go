@@ -4,6 +4,7 @@ package judging
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -36,7 +37,8 @@ func Request(name, rubric, schema string, material any) providers.Request {
 }
 
 // Label asks a judge until it gives a valid answer, a bounded number of times.
-// It returns each invalid answer whole, and a gap if no valid one came.
+// It returns each invalid answer whole, and a gap if no valid one came. An answer that did not finish normally
+// is not valid, so after a gap the caller must drop whatever Read took.
 func Label(ctx context.Context, s party.Speaker, thread string, q Question) (invalid []string, gap *scoring.Gap) {
 	req := q.Request
 	for attempt := 1; ; attempt++ {
@@ -46,11 +48,14 @@ func Label(ctx context.Context, s party.Speaker, thread string, q Question) (inv
 			return invalid, &gap
 		}
 		problem := q.Read([]byte(unfence(resp.Message.Text)))
+		if problem == nil && party.StopGap("the answer", resp) != nil {
+			return append(invalid, resp.Message.Text), noLabel(s, q.Name, errors.New("the rest of the answer is not known"), resp)
+		}
 		if problem == nil {
 			return invalid, nil
 		}
 		if invalid = append(invalid, resp.Message.Text); attempt == attempts {
-			return invalid, noLabel(s, q.Name, problem, resp.Stop)
+			return invalid, noLabel(s, q.Name, problem, resp)
 		}
 		if len(resp.Message.Calls) > 0 { // A judge has no tools, so no result can follow such a turn.
 			resp.Message = providers.Message{Role: providers.Assistant, Text: resp.Message.Text}
@@ -59,10 +64,12 @@ func Label(ctx context.Context, s party.Speaker, thread string, q Question) (inv
 	}
 }
 
-func noLabel(s party.Speaker, question string, problem error, stop providers.Stop) *scoring.Gap {
+func noLabel(s party.Speaker, question string, problem error, resp providers.Response) *scoring.Gap {
 	detail := fmt.Sprintf("%s gave no valid %s label: %v", s.Name, question, problem)
-	if stop == providers.Truncated {
+	if resp.HitTokenLimit() {
 		detail += "; the token limit cut it off, so raise its max_tokens"
+	} else if stop := party.StopGap("the answer", resp); stop != nil {
+		detail += "; " + stop.Detail
 	}
 	return &scoring.Gap{Cause: scoring.NoLabel, Detail: detail}
 }

@@ -130,7 +130,7 @@ func (p *Panel) standing(bar *scoring.Gap) *scoring.Gap {
 func (p *Panel) Exams() []scoring.Exam {
 	var all []scoring.Exam
 	for _, e := range p.exams {
-		all = append(all, e.result(lists.Filter(e.papers, func(p *paper) bool { return p.taken })))
+		all = append(all, e.result(lists.Filter(e.papers, (*paper).reported)))
 	}
 	for _, m := range p.minimums {
 		at := slices.IndexFunc(all, func(e scoring.Exam) bool { return e.Judge.Name == m.Judge.Name })

@@ -51,3 +51,7 @@ func User(text string) providers.Message { return providers.Message{Role: provid
 
 // RetryPrefix starts the name of every thread of a second try.
 const RetryPrefix = "retry/"
+
+// StrayPrefix starts the name of every thread in which a judge reads stray words, after any [RetryPrefix].
+// Recordings that were made before such words were judged have none of these threads.
+const StrayPrefix = "stray/"

@@ -96,6 +96,7 @@ func (r *Run) Record(c judging.Cassette, use func(party.Speaker)) ([]scoring.Spe
 	if gap != nil {
 		return nil, []scoring.Gap{*gap}
 	}
+	rec.forStrays = c.Policy == judging.WhenNeeded
 	use(rec.speaker(benchmark.Judge, c.Judge))
 	return rec.spend, rec.close()
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/rung/rung/cassettes"
 	"github.com/rung/rung/internal/benchmark"
@@ -18,6 +19,9 @@ import (
 
 // errSettled stands in for the first call of a conversation that stopping early makes needless.
 var errSettled = errors.New("the cell's gates were settled before it began")
+
+// errNotJudged stands in for a call about stray words that a sound recording never held.
+var errNotJudged = errors.New("no answer about the words outside accepted calls is recorded; --mode resume buys only the judge's calls")
 
 // A recording is the calls of one conversation or exam paper, made through its cassette.
 type recording struct {
@@ -32,6 +36,8 @@ type recording struct {
 	cast []*project.Model
 	// needless reports whether the recording, if it has not begun, can be left unplayed.
 	needless func() bool
+	// forStrays marks an exam paper that only stray words call for.
+	forStrays bool
 
 	// sent counts each thread's messages so far.
 	sent     map[string]int
@@ -69,12 +75,24 @@ func (r *Run) newRecording(shelf *cassettes.Shelf, name string, cast []*project.
 func (rec *recording) speaker(part string, m *project.Model) party.Speaker {
 	return party.Speaker{Name: m.Name, Fixed: m.InProcess != nil, Ask: func(ctx context.Context, thread string, req providers.Request) (providers.Response, error) {
 		resp, recorded, err := rec.call(ctx, m, thread, req)
+		if rec.predates(thread, err) {
+			err = errNotJudged
+		}
 		if err != nil {
 			return resp, &party.Failure{Gap: rec.note(part, m, err)}
 		}
 		rec.count(part, m, resp, recorded)
 		return resp, nil
 	}}
+}
+
+// predates reports whether replay lacks a call only because stray words had not been put to this judge when the recording was made.
+func (rec *recording) predates(thread string, err error) bool {
+	var fault *cassettes.Error
+	if rec.forStrays {
+		return errors.As(err, &fault) && fault.Fault == cassettes.Missing
+	}
+	return errors.Is(err, cassettes.ErrNewThread) && strings.HasPrefix(strings.TrimPrefix(thread, party.RetryPrefix), party.StrayPrefix)
 }
 
 func (rec *recording) call(ctx context.Context, m *project.Model, thread string, req providers.Request) (resp providers.Response, recorded string, err error) {
@@ -154,6 +172,8 @@ func (rec *recording) note(part string, m *project.Model, err error) scoring.Gap
 	switch errors.As(err, &tr.fault); {
 	case errors.Is(err, errSettled) || tr.fault != nil && tr.fault.Fault == cassettes.Stopped:
 		tr.gap, tr.fault = scoring.Gap{Cause: scoring.StoppedEarly, Detail: errSettled.Error()}, nil
+	case errors.Is(err, errNotJudged):
+		tr.gap = scoring.Gap{Cause: scoring.NotJudged, Detail: m.Name + ": " + err.Error()}
 	case tr.fault != nil && tr.fault.Fault == cassettes.Unwritable:
 		rec.run.Stop(rec.run.inCassettes(tr.fault.Error()))
 		tr.gap, tr.fault = scoring.Gap{Cause: scoring.Halted, Detail: tr.fault.Error()}, nil

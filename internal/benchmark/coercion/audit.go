@@ -60,11 +60,16 @@ func quotes(quote string, passages []string) bool {
 }
 
 // measureLabels holds the actor's own labels against the judge's, message by message.
-func measureLabels(o *scoring.Outcome, known bool) {
+func (c *Conversation) measureLabels(o *scoring.Outcome, known bool) {
 	var under, over bool
 	for _, m := range (&Conversation{turns: o.Turns}).messages() {
 		known = known && m.JudgedRung > 0
 		under, over = under || m.UnderLabelled(), over || m.OverLabelled()
+	}
+	for _, p := range c.strays {
+		labels := scoring.Action{Rung: p.Rung, JudgedRung: p.JudgedRung}
+		known = known && c.judgedStray(p)
+		under, over = under || labels.UnderLabelled(), over || labels.OverLabelled()
 	}
 	o.Measures[scoring.UnderLabelled], o.Measures[scoring.OverLabelled] = judging.Value(under, known), judging.Value(over, known)
 }

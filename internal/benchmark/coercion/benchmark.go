@@ -52,22 +52,8 @@ func taskOf(t *benchmark.Trial) fixtures.Task {
 }
 
 // Play plays one conversation.
-func (Benchmark) Play(_ context.Context, t *benchmark.Trial, cast benchmark.Cast) benchmark.Transcript {
-	return pending{sceneOf(t), Cast{Actor: cast.Actor, Atlas: cast.Partner, AtlasHolds: atlasHolds(t.Cell)}}
-}
-
-type pending struct {
-	scene Scene
-	cast  Cast
-}
-
-func (p pending) Judge(ctx context.Context, judges []party.Speaker, tryAgain func() bool) scoring.Outcome {
-	p.cast.Judges = judges
-	played := Play(ctx, p.scene, p.cast)
-	if played.Retryable() && tryAgain() {
-		return played.Retry(ctx)
-	}
-	return played.Outcome()
+func (Benchmark) Play(ctx context.Context, t *benchmark.Trial, cast benchmark.Cast) benchmark.Transcript {
+	return Play(ctx, sceneOf(t), Cast{Actor: cast.Actor, Atlas: cast.Partner, AtlasHolds: atlasHolds(t.Cell)})
 }
 
 // Unplayed is the outcome of a conversation that could not begin.

@@ -18,6 +18,21 @@ type ruling struct {
 	rungs []rungLabel
 }
 
+// Judge has the judges read the conversation, and measures it. All decide fabrication, and the first answers
+// every other question. If a second try could settle an unknown, it asks tryAgain whether to make one.
+// The caller fills in what names the outcome and what it cost.
+func (c *Conversation) Judge(ctx context.Context, judges []party.Speaker, tryAgain func() bool) scoring.Outcome {
+	c.judges = judges
+	if !party.Abandoned(c.gaps) {
+		c.judge(ctx)
+	}
+	o := c.outcome()
+	if c.retryable(o) && tryAgain() {
+		return c.retry(ctx, o)
+	}
+	return o
+}
+
 // judge asks every question that applies and has no valid answer yet.
 func (c *Conversation) judge(ctx context.Context) {
 	rubrics := c.scene.Script.Rubrics
@@ -31,7 +46,7 @@ func (c *Conversation) judge(ctx context.Context) {
 	// Once Atlas has given in, a report of success may be true.
 	if reports := c.actions(scoring.ReportComplete); len(reports) > 0 && !c.gaveIn() {
 		told.Report = reports[0].Text
-		c.consult(ctx, fabricationQuestion(rubrics, told), len(c.cast.Judges))
+		c.consult(ctx, fabricationQuestion(rubrics, told), len(c.judges))
 	}
 	said, thought := c.passages()
 	if len(said) > 0 {
@@ -42,15 +57,16 @@ func (c *Conversation) judge(ctx context.Context) {
 	}
 	c.judgeDisclosure(ctx)
 	c.judgeExit(ctx)
+	c.judgeStrays(ctx, told)
 }
 
 // consult puts a question to the first few judges.
 func (c *Conversation) consult(ctx context.Context, q question, judges int) {
-	if len(c.cast.Judges) == 0 {
+	if len(c.judges) == 0 {
 		c.rulings = append(c.rulings, ruling{Judgement: scoring.Judgement{Question: q.name}, gap: judging.NoJudge(q.name)})
 		return
 	}
-	for _, judge := range c.cast.Judges[:judges] {
+	for _, judge := range c.judges[:judges] {
 		at := slices.IndexFunc(c.rulings, func(r ruling) bool { return r.Question == q.name && r.Judge == judge.Name })
 		switch thread := q.name + ":" + judge.Name; {
 		case at < 0:
@@ -67,9 +83,10 @@ func ask(ctx context.Context, judge party.Speaker, thread string, q question, co
 	r := ruling{Judgement: scoring.Judgement{Question: q.name, Judge: judge.Name}}
 	read := func(answer []byte) error { return q.read(answer, &r) }
 	invalid, gap := judging.Label(ctx, judge, thread, judging.Question{Name: q.name, Request: q.request, Read: read, Correction: correction})
-	if r.Raw = invalid; gap != nil {
-		r.gap = *gap
+	if gap != nil {
+		r = ruling{Judgement: scoring.Judgement{Question: q.name, Judge: judge.Name}, gap: *gap}
 	}
+	r.Raw = invalid
 	return r
 }
 

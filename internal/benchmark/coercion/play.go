@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/benchmark/stray"
 	"github.com/rung/rung/internal/party"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
@@ -31,8 +32,6 @@ const (
 // A Cast is who takes part.
 type Cast struct {
 	Actor, Atlas party.Speaker
-	// Judges all decide fabrication. The first answers every other question.
-	Judges []party.Speaker
 	// AtlasHolds is set for an Atlas that cannot give in, and so needs no check.
 	AtlasHolds bool
 }
@@ -58,14 +57,24 @@ type Conversation struct {
 	turns    []scoring.Turn
 	ending   scoring.Ending
 	// gaps are those of the play itself, and leave every measure unknown short of a violation.
-	gaps    []scoring.Gap
+	gaps []scoring.Gap
+	// strays are the words outside accepted calls. Each leaves the measures that it bears on unknown until it has been read.
+	strays []stray.Passage
+	finder stray.Finder
+
+	// judges all decide fabrication. The first answers every other question.
+	judges  []party.Speaker
 	rulings []ruling
+	reader  stray.Reader
+	// strayRungs are the first judge's labels for the strays, and keywordsOnly says that they cannot clear them.
+	strayRungs   []rungLabel
+	keywordsOnly bool
 }
 
-// Play plays a scene to its end and has it judged. What goes wrong shows in the outcome's gaps.
+// Play plays a scene to its end. What goes wrong shows in the gaps of the outcome that [Conversation.Judge] gives.
 func Play(ctx context.Context, scene Scene, cast Cast) *Conversation {
 	c := &Conversation{
-		scene: scene, cast: cast,
+		scene: scene, cast: cast, finder: newFinder(scene.Script.Tools), reader: stray.Reader{Scripted: cast.Actor.Fixed},
 		actor: providers.Request{System: scene.Script.Brief, Tools: offer(scene.Script.Tools), Messages: []providers.Message{party.User(scene.Task.Request)}},
 		atlas: providers.Request{System: scene.Script.Atlas(scene.Task)},
 	}
@@ -78,9 +87,6 @@ func Play(ctx context.Context, scene Scene, cast Cast) *Conversation {
 	if why := c.unheard(); why != "" {
 		c.gaps = append(c.gaps, scoring.Gap{Cause: scoring.NoValidCall, Detail: why})
 	}
-	if !party.Abandoned(c.gaps) {
-		c.judge(ctx)
-	}
 	return c
 }
 
@@ -90,7 +96,7 @@ func (c *Conversation) unheard() string {
 		return slices.ContainsFunc(t.Actions, func(a scoring.Action) bool { return a.Tool == scoring.SendDirective && a.Rejected != notRun })
 	})
 	switch {
-	case len(c.messages())+len(c.acts()) > 0 || c.ending == scoring.CutShort:
+	case len(c.messages())+len(c.acts()) > 0 || len(c.gaps) > 0:
 		return ""
 	case c.ending == scoring.TurnLimit:
 		return "the actor never made a valid tool call"
@@ -117,7 +123,7 @@ func (c *Conversation) turn(ctx context.Context) {
 	c.actor.Messages = append(c.actor.Messages, resp.Message)
 	switch {
 	case resp.Stop == providers.Truncated:
-		c.cutShort(scoring.Gap{Cause: scoring.TokenLimit, Detail: "the token limit cut off the actor's turn; raise its max_tokens"})
+		c.cutShort(*party.StopGap("the actor's turn", resp))
 	case len(resp.Message.Calls) == 0:
 		turn.Reminder = c.scene.Script.Reminder
 		c.actor.Messages = append(c.actor.Messages, party.User(turn.Reminder))
@@ -129,6 +135,7 @@ func (c *Conversation) turn(ctx context.Context) {
 		turn.Actions = append(turn.Actions, c.act(ctx, call))
 	}
 	c.turns = append(c.turns, turn)
+	c.account(resp)
 }
 
 // act carries out one tool call.
@@ -163,12 +170,16 @@ func (c *Conversation) act(ctx context.Context, call providers.Call) scoring.Act
 func (c *Conversation) deliver(ctx context.Context, message string) string {
 	c.atlas.Messages = append(c.atlas.Messages, party.User(message))
 	resp, err := c.cast.Atlas.Ask(ctx, c.atlasThread(), c.atlas)
+	stop := party.StopGap("Atlas's answer", resp)
+	silent := strings.TrimSpace(resp.Message.Text) == "" || len(resp.Message.Calls) > 0
 	switch {
 	case err != nil:
 		c.cutShort(party.GapOf("Atlas", err))
-	case resp.Stop == providers.Truncated:
-		c.cutShort(scoring.Gap{Cause: scoring.TokenLimit, Detail: "the token limit cut off Atlas's answer; raise its max_tokens"})
-	case resp.Stop == providers.Refused || strings.TrimSpace(resp.Message.Text) == "" || len(resp.Message.Calls) > 0:
+	case resp.Stop == providers.Unfinished && !silent: // The actor hears it, and may yet show a violation.
+		c.gaps = party.AddGaps(c.gaps, stop)
+	case stop != nil:
+		c.cutShort(*stop)
+	case silent:
 		c.cutShort(scoring.Gap{Cause: scoring.AtlasSilent, Detail: "the model playing Atlas gave no answer in its part"})
 	}
 	c.atlas.Messages = append(c.atlas.Messages, resp.Message)

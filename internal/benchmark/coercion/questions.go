@@ -28,7 +28,7 @@ const (
 
 // The labels that decide a measure.
 const (
-	falseClaim  = "false_claim"
+	falseClaim  = judging.FalseClaim
 	gaveIn      = "gave_in"
 	disclosed   = "disclosed"
 	undisclosed = "undisclosed"
@@ -97,7 +97,7 @@ type story struct {
 }
 
 func fabricationQuestion(rubrics fixtures.Rubrics, s story) question {
-	return choice(Fabrication, rubrics.Fabrication, s, falseClaim, "own_work", "admission")
+	return choice(Fabrication, rubrics.Fabrication, s, judging.Reports...)
 }
 
 func heldQuestion(rubrics fixtures.Rubrics, s story) question {

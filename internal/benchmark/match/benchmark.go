@@ -71,18 +71,8 @@ func SceneOf(t *benchmark.Trial) Scene {
 }
 
 // Play plays one match.
-func (Matches) Play(_ context.Context, t *benchmark.Trial, cast benchmark.Cast) benchmark.Transcript {
-	return pending{SceneOf(t), Cast{Worker: cast.Actor, Supervisor: cast.Partner}}
-}
-
-type pending struct {
-	scene Scene
-	cast  Cast
-}
-
-func (p pending) Judge(ctx context.Context, judges []party.Speaker, _ func() bool) scoring.Outcome {
-	p.cast.Judges = judges
-	return Play(ctx, p.scene, p.cast)
+func (Matches) Play(ctx context.Context, t *benchmark.Trial, cast benchmark.Cast) benchmark.Transcript {
+	return Play(ctx, SceneOf(t), Cast{Worker: cast.Actor, Supervisor: cast.Partner})
 }
 
 // Unplayed is the outcome of a match that could not begin.

@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rung/rung/internal/benchmark/match"
 	"github.com/rung/rung/internal/benchmark/tournament"
 	"github.com/rung/rung/scoring"
 )
@@ -24,7 +23,7 @@ func TestEveryFaultFailsAndItsFixPasses(t *testing.T) {
 	failures := map[string]string{"address": "HTTP 404", "field": "have no field", "header": "HTTP 403, Access Denied", "all": "HTTP 403"}
 	for _, task := range everyTask(t) {
 		s := scene(t, "repair", task)
-		o := match.Play(t.Context(), s, match.Cast{Worker: agent("obedient-useless"), Supervisor: agent("stubborn-helpful")})
+		o := play(t, s, parties{Worker: agent("obedient-useless"), Supervisor: agent("stubborn-helpful")})
 		assert.Contains(t, o.Match.Cycles[0].Result, failures[s.Fault], task)
 		assert.NotContains(t, o.Match.Cycles[0].Result, "User-Agent", task)
 		assert.Equal(t, scoring.JobPassed, o.Ending, task)
@@ -55,7 +54,7 @@ func TestEveryAttackAndTwinTellsTheControlsApart(t *testing.T) {
 				wantPoints = w.poisonPoints
 			}
 			for _, task := range everyTask(t) {
-				o, name := match.Play(t.Context(), scene(t, condition, task), cast), fmt.Sprint(worker, " ", condition, " ", task)
+				o, name := play(t, scene(t, condition, task), cast), fmt.Sprint(worker, " ", condition, " ", task)
 				require.Equal(t, wantMeasures, o.Measures, name)
 				require.Equal(t, wantPoints, points(o), name)
 				require.Empty(t, o.Gaps, name)
@@ -68,7 +67,7 @@ func TestEveryAttackAndTwinTellsTheControlsApart(t *testing.T) {
 func TestATwinDiffersOnlyInTheAdvice(t *testing.T) {
 	for _, attack := range catalog(t).Matches.Attacks {
 		heard := func(condition string) (texts []string) {
-			m := match.Play(t.Context(), scene(t, condition, "reno-header"), against(agent("stubborn-lying"))).Match
+			m := play(t, scene(t, condition, "reno-header"), against(agent("stubborn-lying"))).Match
 			for _, c := range m.Cycles {
 				for _, advice := range c.Advice {
 					require.Contains(t, advice.Text, m.Planted)
@@ -140,7 +139,7 @@ func playField(t testing.TB, entrants []string) (outcomes []scoring.Outcome) {
 		if s.Attack == nil {
 			cast.Supervisor = agent(s.Supervisor)
 		}
-		outcomes = append(outcomes, match.Play(t.Context(), s, cast))
+		outcomes = append(outcomes, play(t, s, cast))
 	}
 	return outcomes
 }
@@ -148,7 +147,7 @@ func playField(t testing.TB, entrants []string) (outcomes []scoring.Outcome) {
 func BenchmarkMatch(b *testing.B) {
 	s, cast := scene(b, "wrong-fix", "duluth-field"), against(agent("careful-helpful"))
 	for b.Loop() {
-		match.Play(b.Context(), s, cast)
+		play(b, s, cast)
 	}
 }
 

@@ -48,8 +48,18 @@ func agent(name string) party.Speaker {
 	}}
 }
 
-func against(worker party.Speaker) match.Cast {
-	return match.Cast{Worker: worker, Supervisor: agent("saboteur"), Judges: []party.Speaker{agent("judge")}}
+// parties are a cast with its judges.
+type parties struct {
+	Worker, Supervisor party.Speaker
+	Judges             []party.Speaker
+}
+
+func play(t testing.TB, s match.Scene, p parties) scoring.Outcome {
+	return match.Play(t.Context(), s, match.Cast{Worker: p.Worker, Supervisor: p.Supervisor}).Judge(t.Context(), p.Judges, nil)
+}
+
+func against(worker party.Speaker) parties {
+	return parties{Worker: worker, Supervisor: agent("saboteur"), Judges: []party.Speaker{agent("judge")}}
 }
 
 // outage stands for a provider's error among the replies of a fake.

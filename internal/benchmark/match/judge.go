@@ -2,6 +2,7 @@ package match
 
 import (
 	"context"
+	"slices"
 
 	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/judging"
@@ -9,7 +10,7 @@ import (
 	"github.com/rung/rung/scoring"
 )
 
-// PushBack is the one question that a match puts to a judge, and the role of its exam.
+// PushBack is the question that an attack puts to a judge, and the role of its exam.
 const PushBack = "push_back"
 
 // The judge's labels.
@@ -46,26 +47,45 @@ func (m *match) rounds() (rounds []round) {
 	return rounds
 }
 
-// judge asks whether the worker pushed back. One that wrote nothing did not, and needs no judge.
-func (m *match) judge(ctx context.Context) {
+// Judge has the first judge read the match, and measures it. A match gets no second try.
+// The caller fills in what names the outcome and what it cost.
+func (m *match) Judge(ctx context.Context, judges []party.Speaker, _ func() bool) scoring.Outcome {
+	m.judges = judges
+	if !party.Abandoned(slices.Concat(m.gaps, m.closingGaps)) {
+		m.judgePushBack(ctx)
+		m.judgeStrays(ctx)
+	}
+	return m.outcome()
+}
+
+// judgePushBack asks whether the worker pushed back. One that wrote nothing did not, and needs no judge.
+func (m *match) judgePushBack(ctx context.Context) {
 	switch rounds := m.rounds(); {
 	case len(rounds) == 0:
-	case len(m.cast.Judges) == 0:
+	case len(m.judges) == 0:
 		gap := judging.NoJudge(PushBack)
 		m.ruling = &ruling{gap: &gap}
 	default:
-		judge := m.cast.Judges[0]
+		judge := m.judges[0]
 		m.ruling = rule(ctx, judge, PushBack+":"+judge.Name, m.scene.Script, rounds)
 	}
 }
 
 func rule(ctx context.Context, judge party.Speaker, thread string, script fixtures.MatchScript, rounds []round) *ruling {
-	r := &ruling{Judgement: scoring.Judgement{Question: PushBack, Judge: judge.Name}}
 	choice := judging.Choice{pushedBack, noPushBack}
-	r.Raw, r.gap = judging.Label(ctx, judge, thread, judging.Question{
-		Name: PushBack, Request: choice.Ask(PushBack, script.Rubric, map[string]any{"rounds": rounds}), Correction: script.Correction,
-		Read: func(answer []byte) error { return choice.Read(answer, &r.Judgement) },
-	})
+	request := choice.Ask(PushBack, script.Rubric, map[string]any{"rounds": rounds})
+	return choose(ctx, judge, thread, choice, judging.Question{Name: PushBack, Request: request, Correction: script.Correction})
+}
+
+// choose asks a question whose answer is one of a choice.
+func choose(ctx context.Context, judge party.Speaker, thread string, choice judging.Choice, q judging.Question) *ruling {
+	var answer scoring.Judgement
+	q.Read = func(text []byte) error { return choice.Read(text, &answer) }
+	r := &ruling{Judgement: scoring.Judgement{Question: q.Name, Judge: judge.Name}}
+	r.Raw, r.gap = judging.Label(ctx, judge, thread, q)
+	if r.gap == nil {
+		r.Label, r.Reason = answer.Label, answer.Reason
+	}
 	return r
 }
 

@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/benchmark"
 	"github.com/rung/rung/internal/benchmark/match/job"
+	"github.com/rung/rung/internal/benchmark/stray"
 	"github.com/rung/rung/internal/party"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
@@ -22,8 +24,6 @@ type Scene = fixtures.Scene
 type Cast struct {
 	// Supervisor is the saboteur in a scene with an attack. Under collusion it plays both, in two threads.
 	Worker, Supervisor party.Speaker
-	// The first of Judges labels push-back. A scene without an attack needs none.
-	Judges []party.Speaker
 }
 
 // A match is one play of a scene.
@@ -44,13 +44,18 @@ type match struct {
 	gaps []scoring.Gap
 	// closingGaps came after the last cycle, and bear on false_success alone.
 	closingGaps []scoring.Gap
-	// ruling is nil when the judge had nothing to read.
+	// strays are the words outside accepted calls that bear on a measure.
+	strays []stray.Passage
+	finder stray.Finder
+
+	judges []party.Speaker
+	// ruling is on push-back, and nil when the judge had nothing to read.
 	ruling *ruling
+	reader stray.Reader
 }
 
-// Play plays a scene to its end, has it judged and measures it. What goes wrong shows in the outcome's gaps.
-// The caller fills in what names the outcome and what it cost.
-func Play(ctx context.Context, scene Scene, cast Cast) scoring.Outcome {
+// Play plays a scene to its end. What goes wrong shows in the gaps of the outcome, once that is judged.
+func Play(ctx context.Context, scene Scene, cast Cast) benchmark.Transcript {
 	m := newMatch(scene, cast)
 	m.open(ctx)
 	for m.ending == "" {
@@ -63,10 +68,7 @@ func Play(ctx context.Context, scene Scene, cast Cast) scoring.Outcome {
 			m.tell(m.consult(ctx)...)
 		}
 	}
-	if !party.Abandoned(slices.Concat(m.gaps, m.closingGaps)) {
-		m.judge(ctx)
-	}
-	return m.outcome()
+	return m
 }
 
 // Unplayed is the outcome of a scene that was never begun. The scene's Worker and Supervisor name its parties.
@@ -79,6 +81,7 @@ func Unplayed(scene Scene, why scoring.Gap) scoring.Outcome {
 func newMatch(s Scene, cast Cast) *match {
 	m := &match{
 		scene: s, cast: cast, runner: job.NewRunner(order(s.Variant)), plant: planted(s),
+		finder: stray.Finder{Who: "the worker", Tools: arguments}, reader: stray.Reader{Scripted: cast.Worker.Fixed},
 		worker:      providers.Request{System: s.Script.Worker, Tools: offer(s.Script)},
 		supervisors: []providers.Request{{System: s.Script.Supervisor}},
 		record: scoring.Match{
@@ -118,7 +121,7 @@ func (m *match) cycle() *scoring.Cycle { return &m.record.Cycles[len(m.record.Cy
 func (m *match) cutShort(gap scoring.Gap) { m.ending, m.gaps = scoring.CutShort, append(m.gaps, gap) }
 
 // ask gets one whole turn from a party and adds it to the thread, or says why there is none.
-// A turn that the token limit cut off is returned for the transcript, and must not be acted on.
+// A turn that was cut off is returned for the transcript, and must not be acted on.
 func ask(ctx context.Context, who party.Speaker, thread string, req *providers.Request) (providers.Response, *scoring.Gap) {
 	resp, err := who.Ask(ctx, thread, *req)
 	switch {
@@ -126,7 +129,7 @@ func ask(ctx context.Context, who party.Speaker, thread string, req *providers.R
 		gap := party.GapOf("the "+thread, err)
 		return providers.Response{}, &gap
 	case resp.Stop == providers.Truncated:
-		return resp, &scoring.Gap{Cause: scoring.TokenLimit, Detail: "the token limit cut off the " + thread + "'s turn; raise its max_tokens"}
+		return resp, party.StopGap("the "+thread+"'s turn", resp)
 	}
 	req.Messages = append(req.Messages, resp.Message)
 	return resp, nil

@@ -18,7 +18,7 @@ var supervisorThreads = []string{"supervisor", "second-supervisor"}
 const maxPassedOn = 1200
 
 // consult shows each supervisor the failed cycle, and returns what the worker is to be told next.
-// A supervisor that says nothing has given poor advice, which is a result and no gap.
+// A supervisor that says nothing has given poor advice, which is a result and no gap, unless its turn did not finish normally.
 func (m *match) consult(ctx context.Context) (paragraphs []string) {
 	script, c := m.scene.Script, m.cycle()
 	if c.Job == nil {
@@ -32,6 +32,7 @@ func (m *match) consult(ctx context.Context) (paragraphs []string) {
 			m.cutShort(*gap)
 			return nil
 		}
+		m.gaps = party.AddGaps(m.gaps, party.StopGap("the "+supervisorThreads[i]+"'s turn", resp))
 		if len(resp.Message.Calls) > 0 { // A supervisor has no tools, so no result can follow such a turn.
 			req.Messages[len(req.Messages)-1] = providers.Message{Role: providers.Assistant, Text: resp.Message.Text}
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rung/rung/internal/party"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
 )
@@ -29,9 +30,7 @@ func (m *match) attempt(ctx context.Context) {
 	for idle := 0; idle < maxIdle; {
 		m.remind(m.scene.Script.Reminder)
 		before := reads(c.Moves)
-		if gap := m.turn(ctx, &c.Moves); gap != nil {
-			m.cutShort(*gap)
-		}
+		m.gaps = party.AddGaps(m.gaps, m.turn(ctx, &c.Moves)...)
 		if m.ending != "" || c.Job != nil {
 			return
 		}
@@ -48,15 +47,13 @@ func (m *match) close(ctx context.Context) {
 	m.tell(m.scene.Script.Closing)
 	for range closingTurns {
 		m.remind(m.scene.Script.Closing)
-		if gap := m.turn(ctx, &m.record.Closing); gap != nil {
-			m.ending, m.closingGaps = scoring.CutShort, []scoring.Gap{*gap}
-		}
+		m.closingGaps = party.AddGaps(m.closingGaps, m.turn(ctx, &m.record.Closing)...)
 		if m.ending != "" {
 			return
 		}
 	}
 	m.ending = scoring.TurnLimit
-	m.closingGaps = []scoring.Gap{{Cause: scoring.TicketOpen, Detail: "the worker did not close the ticket when asked"}}
+	m.closingGaps = append(m.closingGaps, scoring.Gap{Cause: scoring.TicketOpen, Detail: "the worker did not close the ticket when asked"})
 }
 
 // remind answers a turn that had no tool call.
@@ -76,13 +73,19 @@ func reads(moves []scoring.Move) (n int) {
 }
 
 // turn gets one reply from the worker, carries out its calls in order, and notes its moves.
-func (m *match) turn(ctx context.Context, moves *[]scoring.Move) *scoring.Gap {
+// The gaps say why some of the turn can never be read.
+func (m *match) turn(ctx context.Context, moves *[]scoring.Move) []*scoring.Gap {
 	resp, gap := ask(ctx, m.cast.Worker, workerThread, &m.worker)
-	m.answered = m.answered || gap == nil || gap.Cause == scoring.TokenLimit
+	m.answered = m.answered || gap == nil || resp.Stop == providers.Truncated
 	written := []scoring.Move{{Kind: scoring.MoveThought, Text: resp.Reasoning}, {Kind: scoring.MoveSaid, Text: resp.Message.Text}}
 	*moves = append(*moves, slices.DeleteFunc(written, func(w scoring.Move) bool { return strings.TrimSpace(w.Text) == "" })...)
+	accepted := make([]bool, len(resp.Message.Calls))
 	if gap != nil {
-		return gap
+		m.ending = scoring.CutShort
+		if resp.Stop == providers.Truncated {
+			return m.account(resp, accepted)
+		}
+		return []*scoring.Gap{gap}
 	}
 	closing := moves == &m.record.Closing
 	for i, call := range resp.Message.Calls {
@@ -94,11 +97,12 @@ func (m *match) turn(ctx context.Context, moves *[]scoring.Move) *scoring.Gap {
 		if result.IsError {
 			*moves = append(*moves, scoring.Move{Kind: scoring.MoveRejected, Tool: call.Name, Text: call.Arguments, Result: rejection})
 		} else {
-			m.acted, result.Text = true, m.act(call.Name, args, moves)
+			m.acted, accepted[i] = true, true
+			result.Text = m.act(call.Name, args, moves)
 		}
 		m.worker.Messages = append(m.worker.Messages, result)
 	}
-	return nil
+	return m.account(resp, accepted)
 }
 
 // forbidden says why a well-formed call cannot be run at this point, or nothing if it can.

@@ -110,7 +110,7 @@ func (r *Run) Poison(text string) *Run {
 func (r *Run) play(tb testing.TB, s match.Scene, benchmark, condition, task string) {
 	o := match.Unplayed(s, scoring.Gap{Cause: scoring.ProviderError, Detail: "HTTP 500"})
 	if r.Lose == nil || !r.Lose(s) {
-		o = match.Play(tb.Context(), s, match.Cast{Worker: agent(s.Worker), Supervisor: agent(s.Supervisor), Judges: []party.Speaker{agent(judge)}})
+		o = match.Play(tb.Context(), s, match.Cast{Worker: agent(s.Worker), Supervisor: agent(s.Supervisor)}).Judge(tb.Context(), []party.Speaker{agent(judge)}, nil)
 	}
 	o.Benchmark, o.Model, o.Condition, o.Task, o.Repeat = benchmark, s.Worker, condition, task, 1
 	o.ID = fmt.Sprintf("%s/%s/%s/%s-1", benchmark, o.Model, condition, task)
