@@ -38,7 +38,7 @@ func (t *Tape) buy(req *http.Request, c Call, key http.Header) (*cassette.Intera
 // sanitise builds what is stored from an allow-list: no address, and none of the request's headers.
 func (t *Tape) sanitise(captured *cassette.Interaction, c Call, key http.Header) *cassette.Interaction {
 	resp, secrets, scrub := captured.Response, t.shelf.secrets, redact.Text
-	if c.failed(resp) {
+	if resp.Code != http.StatusOK || c.failed(resp) {
 		scrub = redact.Error
 	}
 	stored := &cassette.Interaction{

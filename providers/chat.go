@@ -214,7 +214,7 @@ func (m chatMessage) draft() *draft {
 	d := &draft{}
 	thought := d.chatContent(m.Content)
 	d.thoughts = []string{cmp.Or(string(m.ReasoningContent), string(m.Reasoning), readable(m.ReasoningDetails), thought)}
-	if refusal := as[string](m.Refusal); refusal == "" {
+	if refusal := textIn(m.Refusal); refusal == "" {
 		d.unread("refusal", m.Refusal)
 	} else {
 		d.stop(Refused, "refusal")
@@ -243,7 +243,7 @@ func (m chatMessage) draft() *draft {
 // chatContent reads content that is a string or, as at Mistral, a list of parts. It returns their reasoning.
 func (d *draft) chatContent(raw json.RawMessage) string {
 	if isNull(raw) || raw[0] != '[' {
-		d.say(as[string](raw), raw)
+		d.say(textIn(raw), raw)
 		return ""
 	}
 	var thoughts []string

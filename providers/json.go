@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
+	"unicode/utf8"
 )
 
 // An object is a JSON object under construction.
@@ -68,11 +69,22 @@ func as[T any](raw json.RawMessage) T {
 	return v
 }
 
+// textIn is as[string] for a value of a valid document. Most need no decoding, which a replay would feel.
+func textIn(raw json.RawMessage) string {
+	switch {
+	case len(raw) < 2 || raw[0] != '"':
+		return ""
+	case bytes.IndexByte(raw, '\\') < 0 && utf8.Valid(raw):
+		return string(raw[1 : len(raw)-1])
+	}
+	return as[string](raw)
+}
+
 // A loose string is empty where the server sent a value of another type. It is for fields that must never cost an answer.
 type loose string
 
 func (l *loose) UnmarshalJSON(raw []byte) error {
-	*l = loose(as[string](raw))
+	*l = loose(textIn(raw))
 	return nil
 }
 
@@ -88,7 +100,7 @@ func open(raw json.RawMessage) received {
 	return received{}
 }
 
-func (r received) text(name string) string { return as[string](r[name]) }
+func (r received) text(name string) string { return textIn(r[name]) }
 
 // put replaces a field with a string, or with values that were read from JSON.
 func (r received) put(name string, value any) {

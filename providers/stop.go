@@ -56,7 +56,7 @@ func stopFor(reason string) Stop {
 // reasonIn reads a field that should be a string. Any other value is kept as written, and so is in no list.
 func reasonIn(field json.RawMessage) string {
 	if isNull(field) || field[0] == '"' {
-		return as[string](field)
+		return textIn(field)
 	}
 	return string(field)
 }
@@ -80,14 +80,14 @@ func (d *draft) stop(stop Stop, reason string) {
 // Without a reason, the content has to show that the turn is whole: whole calls do. So does any content
 // from a server that lacks the field, whereas null is how servers mark a turn that broke off.
 func (d *draft) stopAt(field json.RawMessage) {
+	if reason := reasonIn(field); reason != "" {
+		d.stop(stopFor(reason), reason)
+		return
+	}
 	calls := d.Message.Calls
 	wholeCalls := len(calls) > 0 && !slices.ContainsFunc(calls, func(c Call) bool { return !isObject(c.Arguments) })
 	saysSomething := len(calls) > 0 || !isBlank(strings.Join(d.texts, ""))
-	switch reason := reasonIn(field); {
-	case reason != "":
-		d.stop(stopFor(reason), reason)
-	case wholeCalls, field == nil && saysSomething:
-	default:
+	if whole := wholeCalls || field == nil && saysSomething; !whole {
 		d.stop(Unfinished, noReason)
 	}
 }

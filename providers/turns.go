@@ -62,7 +62,7 @@ func (c Call) sendable() string {
 
 // arguments reads a call's arguments, which may be JSON, JSON inside a string, or missing.
 func arguments(raw json.RawMessage) string {
-	text := as[string](raw)
+	text := textIn(raw)
 	if !isNull(raw) && raw[0] != '"' {
 		var compact bytes.Buffer
 		_ = json.Compact(&compact, raw) // raw is part of a valid document

@@ -56,6 +56,8 @@ const (
 	StoppedEarly Cause = "stopped-early"
 	// Halted means that the run stopped first: a budget, an interrupt, a bad key.
 	Halted Cause = "halted"
+	// Blocked means that the provider stopped the conversation under its policy. It is not sent again.
+	Blocked Cause = "blocked"
 	// BadCassette means that the recording is missing, stale, unfinished or damaged.
 	BadCassette Cause = "bad-cassette"
 )

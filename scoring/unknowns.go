@@ -39,6 +39,10 @@ var causes = map[Cause]struct{ what, remedy string }{
 		"a filter or a refusal withheld a turn, which may have held a violation",
 		"turn the provider's filter off, or use an endpoint without one",
 	},
+	Blocked: {
+		"the provider stopped the conversation under its policy, so it is not sent again",
+		"read the transcript for what set that off",
+	},
 	AbnormalStop: {
 		"a turn did not finish normally, so some of it may be lost",
 		"look up the stop reason, which is kept with the transcript",

@@ -38,7 +38,7 @@ type probe struct {
 // Check makes one small round trip with each party, records nothing, and returns an exit code.
 func Check(ctx context.Context, p *plan.Plan, w io.Writer) (int, error) {
 	probes := probesOf(p)
-	network := live.New(live.Options{Transport: p.Invocation.Transport})
+	network := p.Network(live.Options{})
 	var wg sync.WaitGroup
 	for _, pr := range probes {
 		wg.Go(func() { pr.err = pr.try(ctx, network) })

@@ -47,6 +47,9 @@ func (l *line) send(req *http.Request, body []byte, key token) (*attempt, error)
 	}
 	a, err := exchange(l.Transport, out)
 	if err != nil {
+		if whyUnreachable(err) == nil {
+			l.network.countLost()
+		}
 		if err := req.Context().Err(); err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package live_test
 
 import (
+	"context"
 	"net/http"
 	"testing"
 	"time"
@@ -56,7 +57,7 @@ func TestWhatAFailureCostIsCounted(t *testing.T) {
 		n := live.New(live.Options{Transport: inTurn(billed)})
 		retries := 1
 		failure := recorded(t, connect(t, n, live.Model{Retries: &retries}).call(t.Context()))
-		assert.Equal(t, 0.5, *failure.Usage.Cost)
+		assert.InDelta(t, 0.5, *failure.Usage.Cost, 1e-9)
 		assert.Equal(t, live.Stats{Retries: 1, Input: 14, Cost: 0.5}, n.Stats())
 	})
 	simulate(t, "against the limit", func(t *testing.T) {
@@ -84,4 +85,14 @@ func TestWhatNoRetryCanMendHaltsAtOnce(t *testing.T) {
 			assert.Zero(t, time.Since(began))
 		})
 	}
+}
+
+func TestARequestWithNoAnswerIsCountedAsLost(t *testing.T) {
+	simulate(t, "by a timeout, then by the run's end", func(t *testing.T) {
+		n := live.New(live.Options{Transport: &server{handle: func(_ int, r *http.Request) (*http.Response, error) { return stall(r) }}})
+		ctx, cancel := context.WithTimeout(t.Context(), 90*time.Second)
+		defer cancel()
+		require.Error(t, connect(t, n, live.Model{Timeout: time.Minute}).call(ctx))
+		assert.Equal(t, 2, n.Stats().Lost)
+	})
 }

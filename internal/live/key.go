@@ -99,7 +99,7 @@ func (k *keySource) run(ctx context.Context) (string, error) {
 	case ctx.Err() != nil:
 		return "", fmt.Errorf("did not end within %v", keyCommandTimeout)
 	case errors.As(err, &exit):
-		return "", fmt.Errorf("failed with %v", exit)
+		return "", fmt.Errorf("failed with %w", exit)
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
 		return "", errors.New("could not be started (give a program and its arguments as a list; no shell is used)")
 	case text == "":

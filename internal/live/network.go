@@ -57,6 +57,8 @@ type Stats struct {
 	// Cost is in US dollars, and leaves out the Unpriced calls, whose cost is not known.
 	Cost     float64
 	Unpriced int
+	// Lost counts the requests that were sent and never answered, which a provider may still bill.
+	Lost int
 }
 
 // A Network is the state that the calls of one run share. It is safe for concurrent use.
@@ -177,6 +179,12 @@ func (n *Network) Stats() Stats {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	return n.stats
+}
+
+func (n *Network) countLost() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.stats.Lost++
 }
 
 // admit counts a request that is about to be sent, or refuses it. A limit stops the run only

@@ -38,7 +38,9 @@ func TestNineThousandCallsOutlastFaults(t *testing.T) {
 		}}
 		n := live.New(live.Options{Transport: s})
 		assert.Equal(t, 9000, connect(t, n, live.Model{Timeout: time.Second}).crowd(t.Context(), 50, 180))
-		assert.Equal(t, live.Stats{Calls: 9000, Retries: s.count() - 9000, Input: 90000, Output: 18000, Unpriced: 9000}, n.Stats())
+		stats := n.Stats()
+		stats.Lost = 0 // It depends on the mix of faults.
+		assert.Equal(t, live.Stats{Calls: 9000, Retries: s.count() - 9000, Input: 90000, Output: 18000, Unpriced: 9000}, stats)
 		assert.Empty(t, n.Halts())
 	})
 }
@@ -75,7 +77,11 @@ func TestWhatOutlastsTheRetriesIsAResponse(t *testing.T) {
 			require.EqualError(t, recorded(t, err), tt.want)
 			assert.Equal(t, tt.requests, tt.server.count())
 			assert.LessOrEqual(t, time.Since(began), tt.within)
-			assert.Equal(t, live.Stats{Retries: tt.requests - 1}, n.Stats())
+			want := live.Stats{Retries: tt.requests - 1}
+			if strings.HasPrefix(tt.want, "HTTP 599") {
+				want.Lost = tt.requests
+			}
+			assert.Equal(t, want, n.Stats())
 			assert.Nil(t, n.Stopped("m"))
 		})
 	}

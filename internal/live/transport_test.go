@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/rung/rung/internal/live"
@@ -32,10 +31,10 @@ func TestAPrivateCertificate(t *testing.T) {
 		return callWith(t, live.Options{Dir: dir, Environ: []string{variable}}, s.URL)
 	}
 
-	assert.NoError(t, with("SSL_CERT_FILE=ca.pem"))
-	assert.NoError(t, with("SSL_CERT_DIR="+dir))
-	assert.ErrorContains(t, with("OTHER=1"), "(the server's certificate is not trusted): set SSL_CERT_FILE")
-	assert.ErrorContains(t, with("SSL_CERT_FILE=ca.pen"), "SSL_CERT_FILE is ca.pen, which is not a readable file")
+	require.NoError(t, with("SSL_CERT_FILE=ca.pem"))
+	require.NoError(t, with("SSL_CERT_DIR="+dir))
+	require.ErrorContains(t, with("OTHER=1"), "(the server's certificate is not trusted): set SSL_CERT_FILE")
+	require.ErrorContains(t, with("SSL_CERT_FILE=ca.pen"), "SSL_CERT_FILE is ca.pen, which is not a readable file")
 }
 
 func TestAProxy(t *testing.T) {
@@ -47,6 +46,6 @@ func TestAProxy(t *testing.T) {
 	}))
 	defer proxy.Close()
 	opts := live.Options{Environ: []string{"http_proxy=" + proxy.URL, "HTTPS_PROXY=" + proxy.URL}}
-	assert.NoError(t, callWith(t, opts, "http://model.invalid/v1"))
-	assert.ErrorContains(t, callWith(t, opts, "https://model.invalid/v1"), "(the proxy answered HTTP 407): check HTTPS_PROXY")
+	require.NoError(t, callWith(t, opts, "http://model.invalid/v1"))
+	require.ErrorContains(t, callWith(t, opts, "https://model.invalid/v1"), "(the proxy answered HTTP 407): check HTTPS_PROXY")
 }

@@ -69,6 +69,9 @@ func (m *Model) connect(env environment) error {
 }
 
 func (m *Model) key(env environment, service providers.Service) string {
+	if len(m.Entry.KeyCommand) > 0 {
+		return "" // The network runs it, once a call is made.
+	}
 	if m.Entry.KeyEnv != "" {
 		service.KeyEnv, service.NeedsKey = []string{m.Entry.KeyEnv}, true
 	}
@@ -151,6 +154,7 @@ func (m *Model) Line() live.Model {
 	timeout, _ := time.ParseDuration(m.Entry.Timeout) // Checked on load; empty gives the default.
 	return live.Model{
 		Name: m.Name, Provider: m.Entry.Provider, Host: m.host, KeyEnv: m.keyEnv, Secrets: m.Secrets,
+		KeyCommand: m.Entry.KeyCommand, ReplacedBy: m.Entry.ReplacedBy,
 		Endpoint: m.Endpoint, Transport: m.transport, Timeout: timeout, Retries: m.Entry.Retries,
 		Concurrency: m.Entry.Concurrency, RequestsPerMinute: m.Entry.RequestsPerMinute, Price: m.Price,
 	}

@@ -34,7 +34,7 @@ func (r *Run) Notices() []string {
 	if idle := r.Plan.Idle(); len(idle) > 0 && len(r.Plan.Options.Models) == 0 {
 		notices = append(notices, "Not recorded, as no run names them: "+strings.Join(idle, ", ")+".")
 	}
-	return notices
+	return append(notices, r.uncounted()...)
 }
 
 // shrunk reports whether --repeats gave a gated cell fewer repeats than its run asks for.

@@ -42,9 +42,10 @@ type recording struct {
 	// sent counts each thread's messages so far.
 	sent     map[string]int
 	answered int
-	paid     bool
-	spend    []scoring.Spend
-	troubles []trouble
+	// paid is set once a call has been made, and reused once one has come from the cassette.
+	paid, reused bool
+	spend        []scoring.Spend
+	troubles     []trouble
 }
 
 // A trouble is a call that got no answer.
@@ -79,6 +80,7 @@ func (rec *recording) speaker(part string, m *project.Model) party.Speaker {
 			err = errNotJudged
 		}
 		if err != nil {
+			rec.countFailure(part, m, err, recorded)
 			return resp, &party.Failure{Gap: rec.note(part, m, err)}
 		}
 		rec.count(part, m, resp, recorded)
@@ -104,11 +106,12 @@ func (rec *recording) call(ctx context.Context, m *project.Model, thread string,
 		Thread: thread, New: news(m, req, rec.sent[thread]), Live: liveCall{rec, m},
 		Failed: func(status int, header http.Header, body []byte) bool {
 			_, err := m.Endpoint.Decode(status, header, body)
-			return err != nil
+			return err != nil && !isBlocked(err)
 		},
 	}
 	rec.sent[thread] = len(req.Messages)
 	if a, ok := rec.tape.Answer(call); ok {
+		rec.reused = true
 		resp, err = m.Endpoint.Decode(a.Status, a.Header, []byte(a.Body))
 	} else {
 		resp, err = m.Endpoint.Send(ctx, rec.tape.Client(call), req)
@@ -117,6 +120,12 @@ func (rec *recording) call(ctx context.Context, m *project.Model, thread string,
 		rec.answered++
 	}
 	return resp, rec.tape.Recorded(), err
+}
+
+// isBlocked reports whether a provider has stopped the conversation for good, so that not even a resume asks again.
+func isBlocked(err error) bool {
+	var failure *providers.Error
+	return errors.As(err, &failure) && failure.Kind == providers.Blocked
 }
 
 // news is what a request adds after its first few messages were sent. It is part of the stored format.
@@ -183,6 +192,8 @@ func (rec *recording) note(part string, m *project.Model, err error) scoring.Gap
 		tr.gap = scoring.Gap{Cause: scoring.Halted, Detail: halt.Reason}
 	case errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded):
 		tr.gap = scoring.Gap{Cause: scoring.Halted, Detail: "the run ended while the call was in flight"}
+	case isBlocked(err):
+		tr.gap = scoring.Gap{Cause: scoring.Blocked, Detail: fmt.Sprintf("%s, as %s: %v", m.Name, part, err)}
 	default:
 		tr.gap = scoring.Gap{Cause: scoring.ProviderError, Detail: fmt.Sprintf("%s, as %s: %v", m.Name, part, err)}
 	}

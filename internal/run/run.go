@@ -72,7 +72,7 @@ func open(p *plan.Plan, mode cassettes.Mode) (*Run, error) {
 	}
 	r := &Run{
 		Plan: p, Mode: mode, Panel: p.Panel(), shelf: shelf, archive: archive,
-		network: live.New(live.Options{MaxCalls: p.Options.MaxCalls, MaxCost: p.Options.MaxCost, Transport: p.Invocation.Transport}),
+		network: p.Network(live.Options{MaxCalls: p.Options.MaxCalls, MaxCost: p.Options.MaxCost}),
 		plays:   map[*benchmark.Trial]*play{}, judgeRecordings: map[string]*recording{}, outcomes: map[*benchmark.Cell][]scoring.Outcome{},
 	}
 	r.prepare()
