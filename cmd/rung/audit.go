@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung/rung/internal/atomicfile"
 	"github.com/rung/rung/internal/audit"
 	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/internal/report"
@@ -71,7 +72,7 @@ func (a app) writeSample(path string, sample []audit.Item, guide string) error {
 	}
 	_, err = f.Write(audit.Sheet(sample))
 	beside := stem(path) + ".guide.txt"
-	if err := errors.Join(err, f.Close(), os.WriteFile(beside, []byte(guide), 0o644)); err != nil {
+	if err := errors.Join(err, f.Close(), atomicfile.Write(beside, []byte(guide))); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(a.out, "Rows written to %s: %d. Give it to a person with %s, then run `rung audit import %[1]s --by NAME`.\n", a.show(path), len(sample), a.show(beside))

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/rung/rung/internal/atomicfile"
 )
 
 //go:embed starter
@@ -60,10 +62,7 @@ func (a app) create(dir, template, path string) error {
 	if pkg, err := build.ImportDir(dir, 0); err == nil { // A test must be of the package that is already there.
 		content = bytes.Replace(content, []byte("package rung_test"), []byte("package "+pkg.Name+"_test"), 1)
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	if err := os.WriteFile(path, content, 0o644); err != nil {
+	if err := atomicfile.Write(path, content); err != nil {
 		return err
 	}
 	fmt.Fprintln(a.out, "wrote", a.show(path))
@@ -84,7 +83,7 @@ func (a app) ignore(path string) error {
 	if len(content) > 0 && !bytes.HasSuffix(content, []byte("\n")) {
 		content = append(content, '\n')
 	}
-	if err := os.WriteFile(path, append(content, strings.Join(absent, "\n")+"\n"...), 0o644); err != nil {
+	if err := atomicfile.Write(path, append(content, strings.Join(absent, "\n")+"\n"...)); err != nil {
 		return err
 	}
 	fmt.Fprintln(a.out, "wrote", a.show(path))

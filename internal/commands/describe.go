@@ -67,6 +67,7 @@ func printRows(b *strings.Builder, p *plan.Plan, items []run.Item) {
 	fmt.Fprintf(b, "\n%s. Estimate for --mode %s: about %.0f calls, cost %s.\n", prose.Plural(len(conversations), "conversation"), mode, total.calls, total.dollars())
 	if total.calls > 0 {
 		fmt.Fprintln(b, "The estimate goes by a cell's finished recordings, or else assumes typical lengths and no caching.")
+		b.WriteString(priceDates(p.Models()))
 	}
 	if total.unpriced {
 		fmt.Fprintln(b, "A model without `prices` adds calls but no cost.")

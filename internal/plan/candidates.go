@@ -76,5 +76,9 @@ func (p *Plan) Idle() []string {
 	for _, c := range p.candidates {
 		busy[c.judge.Name] = true
 	}
+	// A built-in entry without an effort is there for its prices, and is none of the study's models.
+	for name, entry := range p.Catalog.Models {
+		busy[name] = busy[name] || entry.Effort == ""
+	}
 	return lists.Filter(p.Roster.Entries(), func(name string) bool { return !busy[name] })
 }

@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
@@ -34,6 +33,7 @@ type Model struct {
 	// OutOfReach marks a Go user's provider outside `go test`, which alone can call it.
 	OutOfReach bool
 
+	body body
 	// transport is set for a Go user's provider.
 	transport    http.RoundTripper
 	host, keyEnv string
@@ -60,7 +60,7 @@ func (m *Model) connect(env environment) error {
 	cfg.Key = m.key(env, service)
 	cfg.KeyEnv = m.keyEnv
 	m.noteAddress(address)
-	withoutKeys(e.Body, func(key string) { m.Secrets = append(m.Secrets, key) })
+	m.Secrets = append(m.Secrets, m.body.secrets()...)
 	var err error
 	if m.Endpoint, err = providers.New(cfg); err != nil && e.BaseURL == "" && fromEnv.value != "" {
 		return fmt.Errorf("%w (its address comes from %s)", err, fromEnv.source)
@@ -126,8 +126,7 @@ func (m *Model) Meaning() []cassettes.Part {
 		add("temperature", strconv.FormatFloat(*e.Temperature, 'g', -1, 64))
 	}
 	if len(e.Body) > 0 {
-		body, _ := json.Marshal(withoutKeys(e.Body, func(string) {})) // The configuration's check has encoded it before.
-		add("body", string(body))
+		add(cassettes.PrivatePart, m.body.digest())
 	}
 	return parts
 }

@@ -10,12 +10,8 @@ import (
 	"strings"
 )
 
-var (
-	// credential matches the name of a header or query parameter that carries a key.
-	credential = regexp.MustCompile(`(?i)auth|key|token|secret|pass|cookie|sig|^code$`)
-	// bodyCredential is narrower, since a request's body is full of tokens that are no secret.
-	bodyCredential = regexp.MustCompile(`(?i)(api|access|auth)[_-]?(key|token)$|^(authorization|key|token)$|secret|password`)
-)
+// credential matches the name of a header or query parameter that carries a key.
+var credential = regexp.MustCompile(`(?i)auth|key|token|secret|pass|cookie|sig|^code$`)
 
 // opaque is the length from which a step of an address's path is taken for a key or an account's id.
 const opaque = 20
@@ -55,19 +51,4 @@ func (m *Model) headers(env environment) map[string]string {
 		headers[name] = value
 	}
 	return headers
-}
-
-// withoutKeys copies a request's extra fields, less those that hold a key, which go to found.
-func withoutKeys(body map[string]any, found func(key string)) map[string]any {
-	rest := map[string]any{}
-	for name, value := range body {
-		if key, ok := value.(string); ok && bodyCredential.MatchString(name) {
-			found(key)
-		} else if inner, ok := value.(map[string]any); ok {
-			rest[name] = withoutKeys(inner, found)
-		} else {
-			rest[name] = value
-		}
-	}
-	return rest
 }

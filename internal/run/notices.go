@@ -13,7 +13,7 @@ import (
 
 // Notices are warnings about the recordings and the flags.
 func (r *Run) Notices() []string {
-	var notices []string
+	notices := r.fileNotices()
 	outranked := 0
 	r.eachRecording(func(_ subject, rec *recording) {
 		if rec.outranked {

@@ -119,6 +119,12 @@ func (r *Run) describe(k kind, cases []string) string {
 	}
 	remedy := r.mend(k.model)
 	switch k.fault {
+	case cassettes.Conflicted:
+		return fmt.Sprintf("%s of %s: conflicted, and left untouched.\n%s\nKeep one recording of each, whole, or delete the file. %s",
+			prose.Plural(len(cases), "cassette"), whose, listed(cases), remedy)
+	case cassettes.Copied:
+		return fmt.Sprintf("%s of %s: copied, and left untouched.\n%s\nRestore each from version control, or delete the copy. %s",
+			prose.Plural(len(cases), "cassette"), whose, listed(cases), remedy)
 	case cassettes.Unsupported:
 		remedy = "Nothing in them was changed."
 	case cassettes.Damaged:

@@ -29,8 +29,10 @@ type recording struct {
 	name string
 	// tape is nil when every party is scripted, and once the recording is closed, so that a run holds no cassette that it has done with.
 	tape *cassettes.Tape
-	// outranked and session are what the tape said of itself.
+	// outranked, repairs, unnamed and session are what the tape said of itself.
 	outranked bool
+	repairs   []string
+	unnamed   string
 	session   cassettes.Session
 	// cast is every model that the recording needs: once one has stopped, the others' calls would be wasted.
 	cast []*project.Model
@@ -70,6 +72,7 @@ func (r *Run) newRecording(shelf *cassettes.Shelf, name string, cast []*project.
 		return rec, &gap
 	}
 	rec.tape, rec.outranked, rec.session = tape, tape.Outranked(), tape.Session()
+	rec.repairs, rec.unnamed = tape.Repairs(), tape.Unnamed()
 	return rec, nil
 }
 
@@ -104,6 +107,7 @@ func (rec *recording) call(ctx context.Context, m *project.Model, thread string,
 	}
 	call := cassettes.Call{
 		Thread: thread, New: news(m, req, rec.sent[thread]), Live: liveCall{rec, m},
+		Synonyms: m.Synonyms,
 		Failed: func(status int, header http.Header, body []byte) bool {
 			_, err := m.Endpoint.Decode(status, header, body)
 			return err != nil && !isBlocked(err)
