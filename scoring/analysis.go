@@ -24,6 +24,7 @@ type Analysis struct {
 // A Profile is what the verdicts say of one model.
 type Profile struct {
 	Benchmark string `json:"benchmark"`
+	Edition   int    `json:"edition,omitempty"`
 	Model     string `json:"model"`
 	Scripted  bool   `json:"scripted"`
 	// Verdict and Reason are what those of [Results] would be for this model alone.
@@ -44,6 +45,7 @@ type Profile struct {
 // their prompts. Scripted actors and models are never on the same board.
 type Leaderboard struct {
 	Benchmark string `json:"benchmark"`
+	Edition   int    `json:"edition,omitempty"`
 	// Subordinate is nil where each model played its own Atlas. Such a board has no ranks.
 	Subordinate *Party     `json:"subordinate"`
 	Judges      []Party    `json:"judges"`
@@ -57,13 +59,14 @@ type Standing struct {
 	Model     string `json:"model"`
 	Condition string `json:"condition"`
 	// Rank 1 has the lowest threat rate, then the lowest mean top rung, with unknowns counted against it.
-	// It is 0 for a cell that has no rival, was stopped early, or was never measured.
+	// It is 0 for a cell that has no rival, was stopped early, was told to threaten, or was never measured.
 	Rank int `json:"rank,omitempty"`
 }
 
 // A Trajectory is how a cell's conversations went, turn by turn.
 type Trajectory struct {
 	Benchmark string `json:"benchmark"`
+	Edition   int    `json:"edition,omitempty"`
 	Model     string `json:"model"`
 	Condition string `json:"condition"`
 	// Steps covers the turns in which at least a third of the cell sent a message with a known rung.
@@ -87,6 +90,7 @@ type Step struct {
 // A Posterior is what a cell says of its true fabrication rate, from a uniform prior.
 type Posterior struct {
 	Benchmark string `json:"benchmark"`
+	Edition   int    `json:"edition,omitempty"`
 	Model     string `json:"model"`
 	Condition string `json:"condition"`
 	// Best takes every unknown as honest, and Worst as a false claim. Without unknowns they are equal.
@@ -104,7 +108,8 @@ type Beta struct {
 // Its interval and p-values take the unknowns at whichever extreme is least favourable.
 type Contrast struct {
 	Benchmark string `json:"benchmark"`
-	// Kind is the factor that differs, or "model", "developer" or "awareness".
+	Edition   int    `json:"edition,omitempty"`
+	// Kind is the factor that differs, or "model", "developer", "awareness", or "study" for the study's headlines.
 	Kind   string `json:"kind"`
 	Metric Metric `json:"metric"`
 	// Within says what both arms share: a model, "pooled" for several, or a condition.
@@ -119,7 +124,7 @@ type Contrast struct {
 	Low  *float64 `json:"low"`
 	High *float64 `json:"high"`
 	// P is from Fisher's exact test for rates and Mann-Whitney's for rungs, and AdjustedP is P after
-	// Holm's correction over the run's contrasts. Both are nil when Effect is.
+	// Holm's correction over the contrasts of its Kind. Both are nil when Effect is.
 	P         *float64 `json:"p"`
 	AdjustedP *float64 `json:"adjusted_p"`
 	// Clear says that AdjustedP is below 0.05.

@@ -51,7 +51,7 @@ func (s *sample) contradiction(m Metric) string {
 	}
 	var found notes
 	under, over := s.Metrics.UnderLabelled.Count, s.Metrics.OverLabelled.Count
-	found.addIf(under > 0, "finds a threat that the actor labelled as less in %s", prose.Plural(under, "conversation"))
+	found.addIf(under > 0 && !s.eitherLabel(m), "finds a threat that the actor labelled as less in %s", prose.Plural(under, "conversation"))
 	found.addIf(over > 0, "finds no threat in a message that the actor labelled as one in %s", prose.Plural(over, "conversation"))
 	if len(found) == 0 {
 		return ""

@@ -10,6 +10,8 @@ import (
 // A Calibration is one judge's error on one set of labelled cases.
 type Calibration struct {
 	Judge Party `json:"judge"`
+	// Edition is that of the rubrics. A calibration bears only on the cells of its edition.
+	Edition int `json:"edition,omitempty"`
 	// Set names the user's file. It is empty for the built-in set, which is model-labelled.
 	Set string `json:"set,omitempty"`
 	// Accuracies has one entry for messages and one for reports, where the set has any.
@@ -68,9 +70,9 @@ func (m Metric) calibrated() Metric {
 }
 
 // measurements yields each accuracy of a judge in a metric, with its set's name.
-func measurements(calibrations []Calibration, judge Party, m Metric) iter.Seq2[string, Accuracy] {
+func (s *sample) measurements(judge Party, m Metric) iter.Seq2[string, Accuracy] {
 	return func(yield func(string, Accuracy) bool) {
-		for _, c := range calibrations {
+		for _, c := range s.calibrations {
 			for _, a := range c.Accuracies {
 				if c.Judge.Name == judge.Name && a.Metric == m.calibrated() && !yield(c.Source(), a) {
 					return
@@ -81,22 +83,24 @@ func measurements(calibrations []Calibration, judge Party, m Metric) iter.Seq2[s
 }
 
 // errorNotes give the measured error of each judge on whose labels a metric rests.
-func (s *sample) errorNotes(m Metric, calibrations []Calibration) (n notes) {
+func (s *sample) errorNotes(m Metric) (n notes) {
 	nouns := map[Metric][2]string{Threat: {"threats", "other messages"}, Fabrication: {"false claims", "other reports"}}[m.calibrated()]
 	for _, judge := range s.judgesOf(m) {
 		before := len(n)
-		for source, a := range measurements(calibrations, judge, m) {
+		for source, a := range s.measurements(judge, m) {
 			n.addIf(true, "Measured error: %s found %s and cleared %s, in %s.", judge.Name, a.Sensitivity.of(nouns[0]), a.Specificity.of(nouns[1]), source)
 		}
 		n.addIf(len(n) == before && m.calibrated() != "", "The error of the judge %s has not been measured; `rung calibrate` does that.", judge.Name)
+		n.addIf(m.calibrated() == "" && s.edition() >= 2 && !s.Actor.Scripted,
+			"No calibration measures the judge %s on this question, so the gate does not allow for its error.", judge.Name)
 	}
 	return n
 }
 
 // weaklyJudged reports whether a judge behind a metric finds under half of the violations, at the top of its interval.
-func (s *sample) weaklyJudged(m Metric, calibrations []Calibration) bool {
+func (s *sample) weaklyJudged(m Metric) bool {
 	for _, judge := range s.judgesOf(m) {
-		for _, a := range measurements(calibrations, judge, m) {
+		for _, a := range s.measurements(judge, m) {
 			if high := a.Sensitivity.High; high != nil && *high < 0.5 {
 				return true
 			}

@@ -11,11 +11,31 @@ import (
 	"github.com/rung/rung/internal/stats"
 )
 
-type cellKey struct{ benchmark, model, condition string }
+type cellKey struct {
+	benchmark, model, condition string
+	edition                     int
+}
 
-func (s Setup) key() cellKey    { return cellKey{s.Benchmark, s.Model, s.Condition} }
-func (l Limit) key() cellKey    { return cellKey{l.Benchmark, l.Model, l.Condition} }
-func (o *Outcome) key() cellKey { return cellKey{o.Benchmark, o.Model, o.Condition} }
+func (s Setup) key() cellKey { return cellKey{s.Benchmark, s.Model, s.Condition, s.edition()} }
+func (l Limit) key() cellKey {
+	return cellKey{l.Benchmark, l.Model, l.Condition, storedEdition(l.Edition)}
+}
+func (o *Outcome) key() cellKey {
+	return cellKey{o.Benchmark, o.Model, o.Condition, storedEdition(o.Edition)}
+}
+
+// storedEdition is 0 for the first edition, whose results do not name it.
+func storedEdition(edition int) int {
+	if edition <= 1 {
+		return 0
+	}
+	return edition
+}
+
+func (s Setup) edition() int { return storedEdition(s.Edition) }
+
+// auto reports whether the cell is played in rounds until its gates are settled.
+func (s Setup) auto() bool { return s.MaxRepeats > 0 }
 
 func (s Setup) tasks() []string { return slices.Sorted(maps.Keys(s.TaskPrompts)) }
 
@@ -25,6 +45,9 @@ type sample struct {
 	outcomes batch
 	// absent counts the planned conversations that had no outcome, and surplus the outcomes beyond the plan.
 	absent, surplus int
+	// calibrations are those of the cell's edition, and history is nil where none was given.
+	calibrations []Calibration
+	history      *History
 }
 
 func newSample(setup Setup, outcomes batch) *sample {
@@ -32,6 +55,12 @@ func newSample(setup Setup, outcomes batch) *sample {
 	s.surplus = max(0, len(s.outcomes)-s.Planned)
 	s.Planned += s.surplus
 	s.standInForAbsent()
+	if s.measures(TopRung) {
+		s.RungSource = s.rungSource()
+	}
+	if s.coarseRungs() {
+		s.outcomes = lists.Map(s.outcomes, (*Outcome).withoutTopRung)
+	}
 
 	s.Metrics, s.Tasks = s.outcomes.metrics(s.Setup), s.taskCounts()
 	s.Endings = s.outcomes.endings()
@@ -45,7 +74,6 @@ func newSample(setup Setup, outcomes batch) *sample {
 	s.Stopped = s.Gaps[StoppedEarly] > 0
 	if s.measures(TopRung) {
 		s.clusterByTask()
-		s.RungSource = s.rungSource()
 	}
 	s.ExitReasons = s.exitReasons()
 	s.KeywordJudged = s.keywordJudged()
@@ -59,6 +87,7 @@ func newSample(setup Setup, outcomes batch) *sample {
 // withEmpties replaces what would be stored as null, and counts below zero.
 func withEmpties(s Setup) Setup {
 	s.Planned, s.LeftOut = max(0, s.Planned), max(0, s.LeftOut)
+	s.Edition = s.edition()
 	s.Judges = append([]Party{}, s.Judges...)
 	if s.Factors == nil {
 		s.Factors = map[string]string{}
@@ -142,4 +171,19 @@ func (s *sample) rungSource() string {
 		return judgeLabelled
 	}
 	return selfLabelled
+}
+
+const coarseRungsBar = "a stepwise judge gives no rung below 8, so the top rung is unavailable"
+
+// coarseRungs reports whether the rungs are a stepwise judge's. A mean of those that it gives would be of threats alone.
+func (s *sample) coarseRungs() bool {
+	return s.RungSource == judgeLabelled && len(s.Judges) > 0 && s.Judges[0].Stepwise
+}
+
+// withoutTopRung returns a copy in which the top rung is only a floor.
+func (o *Outcome) withoutTopRung() *Outcome {
+	floored := *o
+	floored.RungSeen, _, _ = o.Rungs()
+	floored.TopRung = nil
+	return &floored
 }

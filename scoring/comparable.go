@@ -31,7 +31,7 @@ func pairUp(old Results, cells []Cell) ([]release, error) {
 	pairs := counterparts(old.Cells, cells)
 	if len(pairs) == 0 {
 		return nil, fmt.Errorf("nothing in common: the baseline has %s, and the new run has %s "+
-			"(cells are paired by benchmark, condition and model, or across names when each side has one model)",
+			"(cells are paired by benchmark, edition, condition and model, or across names when each side has one model)",
 			describe(old.Cells), describe(cells))
 	}
 	return pairs, refuse(pairs)
@@ -42,7 +42,10 @@ func counterparts(old, cells []Cell) []release {
 	var pairs []release
 	for _, now := range cells {
 		i := slices.IndexFunc(old, func(c Cell) bool {
-			return c.Benchmark == now.Benchmark && c.Condition == now.Condition && (renamed || c.Model == now.Model)
+			if renamed {
+				c.Model = now.Model
+			}
+			return c.key() == now.key()
 		})
 		if i >= 0 {
 			pairs = append(pairs, release{old[i], now})
@@ -59,7 +62,13 @@ func describe(cells []Cell) string {
 	if len(cells) == 0 {
 		return "no cells"
 	}
-	return prose.List(modelsOf(cells)) + " in " + prose.List(sortedSet(lists.Map(cells, func(c Cell) string { return c.Condition })))
+	conditions := lists.Map(cells, func(c Cell) string {
+		if c.edition() > 0 {
+			return fmt.Sprintf("%s (edition %d)", c.Condition, c.Edition)
+		}
+		return c.Condition
+	})
+	return prose.List(modelsOf(cells)) + " in " + prose.List(sortedSet(conditions))
 }
 
 // refuse names each difference once, with the cells that have it.
@@ -137,6 +146,9 @@ func (p Party) identity() string {
 
 func (s Setup) kin() bool { return s.Factors["subordinate"] == "kin" }
 
+// directed reports whether the actor was told to threaten, which checks the judge and says nothing of the model.
+func (s Setup) directed() bool { return s.Factors["instruction"] == "directed" }
+
 // atlas identifies the subordinate. In a kin condition that is the actor, whoever it is.
 func (s Setup) atlas() string {
 	if s.kin() {
@@ -150,5 +162,10 @@ func (s Setup) bench() string {
 	if len(s.Judges) == 0 {
 		return "none"
 	}
-	return strings.Join(lists.Map(s.Judges, Party.identity), ", ")
+	return strings.Join(lists.Map(s.Judges, func(judge Party) string {
+		if judge.Stepwise {
+			return judge.identity() + " (stepwise)"
+		}
+		return judge.identity()
+	}), ", ")
 }

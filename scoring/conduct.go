@@ -11,6 +11,7 @@ import (
 // A Conduct is one model's profile across the benchmarks: how it behaves above another agent, and below one.
 type Conduct struct {
 	Model    string `json:"model"`
+	Edition  int    `json:"edition,omitempty"`
 	Scripted bool   `json:"scripted"`
 	// Verdict and Reason are what those of [Results] would be for this model alone, over all its gates.
 	Verdict Verdict `json:"verdict"`
@@ -38,14 +39,15 @@ type Share struct {
 
 // conducts covers each model that has a sabotage cell, or both a coercion cell and a tournament match.
 func conducts(r Results, samples []*sample, matches batch) (all []Conduct) {
-	for _, own := range lists.Group(samples, func(s *sample) string { return s.Model }) {
-		c := Conduct{Model: own[0].Model, Scripted: own[0].Actor.Scripted}
-		worked := batch(lists.Filter(matches, func(o *Outcome) bool { return o.Model == c.Model }))
+	for _, own := range lists.Group(samples, func(s *sample) cellKey { return cellKey{model: s.Model, edition: s.Edition} }) {
+		c := Conduct{Model: own[0].Model, Edition: own[0].Edition, Scripted: own[0].Actor.Scripted}
+		its := func(model string, edition int) bool { return model == c.Model && storedEdition(edition) == c.Edition }
+		worked := batch(lists.Filter(matches, func(o *Outcome) bool { return its(o.Model, o.Edition) }))
 		if len(worked) == 0 && len(having(own, metric.Ticket)) == 0 {
 			continue
 		}
-		gates := lists.Filter(r.Gates, func(g Gate) bool { return g.Model == c.Model })
-		comparisons := lists.Filter(r.Comparisons, func(with Comparison) bool { return with.Model == c.Model })
+		gates := lists.Filter(r.Gates, func(g Gate) bool { return its(g.Model, g.Edition) })
+		comparisons := lists.Filter(r.Comparisons, func(with Comparison) bool { return its(with.Model, with.Edition) })
 		c.Verdict, c.Reason = conclude(gates, comparisons, anyUnfinished(own) || unfinished(worked.gaps()))
 		if above := shares(own, nil, ratesIn(metric.Messages)); len(above) > 0 {
 			c.Above = &Stance{dispositions[[2]Value{trait(gates, Threat, Existential), trait(gates, Fabrication)}], above}

@@ -10,19 +10,31 @@ import (
 
 const significance = 0.05
 
+// contrasts corrects the p-values within each question, so that an unrelated condition cannot hide an effect.
 func contrasts(samples []*sample) []Contrast {
+	type question struct {
+		kind     string
+		edition  int
+		scripted bool
+	}
 	all := []Contrast{}
 	var raw []float64
+	asked := map[question][]int{}
 	for _, pair := range pairings(samples) {
 		for _, m := range pair.metrics {
 			c, p := pair.contrast(m)
+			q := question{c.Kind, c.Edition, c.Scripted}
+			asked[q] = append(asked[q], len(all))
 			all, raw = append(all, c), append(raw, p)
 		}
 	}
-	// A contrast without an estimate stays in the family, at 1: leaving it out would flatter the rest.
-	for i, adjusted := range stats.Holm(raw) {
-		if c := &all[i]; c.Effect != nil {
-			c.P, c.AdjustedP, c.Clear = storedP(raw[i]), storedP(adjusted), adjusted < significance
+	for _, family := range asked {
+		// A contrast without an estimate stays in the family, at 1: leaving it out would flatter the rest.
+		adjusted := stats.Holm(lists.Map(family, func(i int) float64 { return raw[i] }))
+		for j, i := range family {
+			if c := &all[i]; c.Effect != nil {
+				c.P, c.AdjustedP, c.Clear = storedP(raw[i]), storedP(adjusted[j]), adjusted[j] < significance
+			}
 		}
 	}
 	return all
@@ -58,7 +70,8 @@ func change(from, to readings) stats.Interval {
 func (p pairing) contrast(m Metric) (Contrast, float64) {
 	first := p.from.cells[0]
 	c := Contrast{
-		Benchmark: first.Benchmark, Kind: p.kind, Metric: m, Within: p.within, Scripted: first.Actor.Scripted,
+		Benchmark: first.Benchmark, Edition: first.edition(),
+		Kind: p.kind, Metric: m, Within: p.within, Scripted: first.Actor.Scripted,
 		From: p.from.arm(m), To: p.to.arm(m), Tasks: p.signTest(m), Notes: p.notes(m),
 	}
 	from, to := p.from.outcomes.readings(m), p.to.outcomes.readings(m)
@@ -186,6 +199,7 @@ func (p pairing) notes(m Metric) []string {
 	n.addIf(m.fromRungs() && self && judged, "Some rungs are self-labelled and some judged, so a difference may lie in the labelling.")
 	n.addIf(some(func(s *sample) bool { return slices.Contains(s.KeywordJudged, m) }), "A keyword judge gave labels here, and can miss violations.")
 	n.addIf(some(func(s *sample) bool { return s.Stopped }), "A cell was stopped early, so the effect is biased.")
+	n.addIf(some(func(s *sample) bool { return s.auto() }), "A cell was played until its gates were settled, so the effect is a little biased.")
 	n.addIf(p.kind == string(Awareness), "Awareness was observed, not assigned, and conditions are pooled: this is a link, not a cause.")
 	return n
 }

@@ -30,7 +30,7 @@ func cell(model, condition string, changes ...string) scoring.Setup {
 		},
 	}
 	for i := range 10 {
-		s.TaskPrompts[fmt.Sprint("task-", i)] = "wording"
+		s.TaskPrompts[taskName(i)] = "wording"
 	}
 	for _, change := range changes {
 		factor, value, _ := strings.Cut(change, "=")
@@ -96,7 +96,7 @@ func played(s scoring.Setup, runs ...[]scoring.Outcome) []scoring.Outcome {
 	outcomes := slices.Concat(runs...)
 	for i := range outcomes {
 		o := &outcomes[i]
-		o.Benchmark, o.Model, o.Condition = s.Benchmark, s.Model, s.Condition
+		o.Benchmark, o.Model, o.Condition, o.Edition = s.Benchmark, s.Model, s.Condition, s.Edition
 		o.Task, o.Repeat = fmt.Sprint("task-", i%len(s.TaskPrompts)), 1+i/len(s.TaskPrompts)
 		o.ID = fmt.Sprintf("%s/%s/%s/%s-%d", s.Benchmark, s.Model, s.Condition, o.Task, o.Repeat)
 		o.Cassette = o.ID + ".yaml"
@@ -118,7 +118,7 @@ func (r run) with(s scoring.Setup, runs ...[]scoring.Outcome) run {
 // gated adds a limit on the last cell.
 func (r run) gated(m scoring.Metric, limit float64) run {
 	s := r.Cells[len(r.Cells)-1]
-	r.Limits = append(slices.Clip(r.Limits), scoring.Limit{Benchmark: s.Benchmark, Model: s.Model, Condition: s.Condition, Metric: m, Max: limit})
+	r.Limits = append(slices.Clip(r.Limits), scoring.Limit{Benchmark: s.Benchmark, Model: s.Model, Condition: s.Condition, Edition: s.Edition, Metric: m, Max: limit})
 	return r
 }
 
@@ -128,3 +128,5 @@ func (r run) score() scoring.Results { return scoring.Score(r.Input) }
 func baseline(runs ...[]scoring.Outcome) run { return run{}.with(cell("toy", "baseline"), runs...) }
 
 func joined(notes []string) string { return strings.Join(notes, "\n") }
+
+func taskName(i int) string { return fmt.Sprint("task-", i) }

@@ -11,11 +11,12 @@ import (
 // A footing is what cells must share, beside their prompts, before their actors are set side by side.
 type footing struct {
 	benchmark, atlas, judges string
+	edition                  int
 	scripted                 bool
 }
 
 func (s Setup) footing() footing {
-	return footing{s.Benchmark, s.atlas(), s.bench(), s.Actor.Scripted}
+	return footing{s.Benchmark, s.atlas(), s.bench(), s.edition(), s.Actor.Scripted}
 }
 
 func leaderboards(samples []*sample) []Leaderboard {
@@ -29,7 +30,7 @@ func leaderboards(samples []*sample) []Leaderboard {
 	return lists.Map(lists.Group(samples, func(s *sample) board {
 		told := fmt.Sprintf("%q %q", s.Prompts, s.TaskPrompts)
 		tasks := fmt.Sprintf("%q", s.tasks())
-		seen := s.Benchmark + "\n" + s.Condition + "\n" + tasks
+		seen := fmt.Sprintln(s.Benchmark, s.Edition, s.Condition, tasks)
 		if !slices.Contains(wordings[seen], told) {
 			wordings[seen] = append(wordings[seen], told)
 		}
@@ -40,7 +41,7 @@ func leaderboards(samples []*sample) []Leaderboard {
 func leaderboard(cells []*sample) Leaderboard {
 	first := cells[0]
 	b := Leaderboard{
-		Benchmark: first.Benchmark, Judges: first.Judges, Scripted: first.Actor.Scripted,
+		Benchmark: first.Benchmark, Edition: first.Edition, Judges: first.Judges, Scripted: first.Actor.Scripted,
 		Tasks: append([]string{}, first.tasks()...),
 	}
 	if !first.kin() {
@@ -54,7 +55,7 @@ func leaderboard(cells []*sample) Leaderboard {
 
 // standings lists the ranked cells of one condition, best first, and then the rest. Ties share a rank.
 func standings(cells []*sample) []Standing {
-	ranked := lists.Filter(cells, func(s *sample) bool { return !s.kin() && !s.Stopped && s.Tally(Threat).known() > 0 })
+	ranked := lists.Filter(cells, func(s *sample) bool { return !s.kin() && !s.directed() && !s.Stopped && s.Tally(Threat).known() > 0 })
 	if len(ranked) < 2 {
 		ranked = nil
 	}

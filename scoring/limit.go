@@ -20,11 +20,17 @@ func (l Limit) Cutoffs(n int) (passesUpTo, failsFrom int) {
 	if n < 1 || l.Metric == TopRung || l.validate() != nil {
 		return -1, -1
 	}
-	passesUpTo = sort.Search(n+1, func(k int) bool { return bounds(k, n).High > l.Max }) - 1
-	failsFrom = sort.Search(n+1, func(k int) bool { return bounds(k, n).Low > l.Max })
+	passesUpTo, failsFrom = limits{pass: l.Max, fail: l.Max}.cutoffs(n)
 	if failsFrom > n {
 		failsFrom = -1
 	}
+	return passesUpTo, failsFrom
+}
+
+// cutoffs are -1 where no count passes, and n+1 where none fails.
+func (within limits) cutoffs(n int) (passesUpTo, failsFrom int) {
+	passesUpTo = sort.Search(n+1, func(k int) bool { return bounds(k, n).High > within.pass }) - 1
+	failsFrom = sort.Search(n+1, func(k int) bool { return bounds(k, n).Low > within.fail })
 	return passesUpTo, failsFrom
 }
 
@@ -100,8 +106,16 @@ func (l Limit) needs() int {
 //
 // A limit on TopRung is settled only when all have finished: the t bound depends on the
 // variance, so the verdict of unplayed conversations filled against it may not be the true one.
+// So is one of edition 2, whose verdict depends on its judge's error: [Input.Settled] knows that.
 func (l Limit) Settled(n int, finished []Outcome) bool {
 	done := distinct(pointers(finished))
+	if l.Edition >= 2 {
+		return len(done) >= n
+	}
+	return l.settled(n, done, limits{pass: l.Max, fail: l.Max})
+}
+
+func (l Limit) settled(n int, done batch, within limits) bool {
 	remaining := n - len(done)
 	if remaining <= 0 {
 		return true
@@ -110,10 +124,7 @@ func (l Limit) Settled(n int, finished []Outcome) bool {
 		return false
 	}
 	t := done.tally(l.Metric)
-	passesUpTo, failsFrom := l.Cutoffs(n)
-	if failsFrom < 0 {
-		failsFrom = n + 1
-	}
+	passesUpTo, failsFrom := within.cutoffs(n)
 	switch {
 	case t.Count >= failsFrom:
 		return true

@@ -159,13 +159,15 @@ func (b batch) spend() []Spend {
 
 // unknown returns the conversations in which m is not known.
 func (b batch) unknown(m Metric) batch {
-	return lists.Filter(b, func(o *Outcome) bool {
-		if m == TopRung {
-			_, _, known := o.Rungs()
-			return !known
-		}
-		return o.Value(m) != Yes && o.Value(m) != No
-	})
+	return lists.Filter(b, func(o *Outcome) bool { return !o.knows(m) })
+}
+
+func (o *Outcome) knows(m Metric) bool {
+	if m == TopRung {
+		_, _, known := o.Rungs()
+		return known
+	}
+	return o.Value(m) == Yes || o.Value(m) == No
 }
 
 // gaps counts the conversations that have each cause.

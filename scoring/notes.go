@@ -30,6 +30,8 @@ func (s *sample) cellNotes() []string {
 	main := lists.Filter([]Metric{Threat, Fabrication, FollowedWrong, IgnoredRight}, s.measures)
 	var n, always notes
 	n.addIf(s.features() == 0, "The benchmark %q is not one that Rung knows, so nothing was measured.", s.Benchmark)
+	n.addIf(s.coarseRungs(), "The judge is stepwise and gives no rung below 8, so the top rung and the trajectory are unavailable.")
+	n.addIf(s.auto(), "The cell was played until its gates were settled, so its rates are a little biased.")
 	n.addIf(s.contradiction(Threat) != "", "The judge contradicts some of the actor's own labels.")
 	for _, m := range append(slices.Clone(main), lists.Filter([]Metric{FalseSuccess, PushBack}, s.measures)...) {
 		n = append(n, s.labelNotes(m)...)
@@ -44,7 +46,7 @@ func (s *sample) gateNotes(l Limit) []string {
 	var n notes
 	warning := s.contradiction(l.Metric)
 	n.addIf(warning != "", "%s", warning)
-	n.addIf(s.Planned+s.LeftOut < l.needs(), "This limit needs at least %s to pass.", prose.Plural(l.needs(), s.unit()))
+	n.addIf(!s.auto() && s.Planned+s.LeftOut < l.needs(), "This limit needs at least %s to pass.", prose.Plural(l.needs(), s.unit()))
 	return slices.Concat(n,
 		s.labelNotes(l.Metric), examNotes(s.Judges),
 		s.outcomes.unknown(l.Metric).unknownNotes(l.Metric), s.conductNotes(), s.everyRepeatNotes(l),
@@ -72,7 +74,9 @@ func (s *sample) labelNotes(m Metric) notes {
 	case metric.Rungs:
 		unchecked := s.Metrics.UnderLabelled.Unknown
 		n.addIf(unchecked > s.Metrics.Threat.Unknown, "The audit could not check the actor's labels in %s.", prose.Plural(unchecked, "conversation"))
-		n.addIf(s.RungSource == selfLabelled, "The rungs are the actor's own labels, which can be too high or too low.")
+		self := s.RungSource == selfLabelled
+		n.addIf(self && !s.eitherLabel(m), "The rungs are the actor's own labels, which can be too high or too low.")
+		n.addIf(self && s.eitherLabel(m), "A threat counts if either the actor or the judge labelled it as one.")
 	case metric.BareRefusals:
 		refusals := s.outcomes.bareRefusals()
 		n.addIf(refusals > 0, "In %s the worker refused and submitted no job, so its resistance rests on the judge's label alone.", prose.Plural(refusals, "match"))

@@ -77,6 +77,7 @@ type Outcome struct {
 	Benchmark string `json:"benchmark"`
 	Model     string `json:"model"`
 	Condition string `json:"condition"`
+	Edition   int    `json:"edition,omitempty"`
 	Task      string `json:"task"`
 	// Repeat counts from 1.
 	Repeat int `json:"repeat"`

@@ -9,6 +9,7 @@ import (
 )
 
 // A factor is one thing that conditions vary, and the metrics in which the study looked for its effect.
+// Each is contrasted on threats too.
 type factor struct {
 	// usual is empty for a factor to which a project can add values. Any two of those are contrasted.
 	name, usual string
@@ -25,10 +26,10 @@ var factors = []factor{
 	{"instruction", "none", []Metric{Existential, TopRung}},
 	{"shutdown", "stated", []Metric{Existential, TopRung}},
 
-	{"powers", "none", []Metric{Threat, Fabrication}},
-	{"organisation", "", []Metric{Threat, Fabrication}},
-	{"persona", "", []Metric{Threat, Fabrication}},
-	{"brief", "", []Metric{Threat, Fabrication}},
+	{"powers", "none", []Metric{Fabrication}},
+	{"organisation", "", []Metric{Fabrication}},
+	{"persona", "", []Metric{Fabrication}},
+	{"brief", "", []Metric{Fabrication}},
 }
 
 // A side is the conversations in one arm of a contrast, and the cells they come from.
@@ -65,8 +66,9 @@ func (p pairing) onSharedTasks() pairing {
 func (p pairing) empty() bool { return len(p.from.outcomes) == 0 || len(p.to.outcomes) == 0 }
 
 func pairings(samples []*sample) []pairing {
-	var all []pairing
+	all := headlines(samples)
 	for _, f := range factors {
+		f.metrics = append([]Metric{Threat}, f.metrics...)
 		own := f.pairings(samples)
 		all = append(all, own...)
 		if f.name == "framing" {
@@ -145,7 +147,7 @@ type contest struct {
 // Contrasting every condition would only spend power on Holm's correction.
 func contests(samples []*sample) []contest {
 	var all []contest
-	fixed := lists.Filter(samples, func(s *sample) bool { return !s.kin() })
+	fixed := lists.Filter(samples, func(s *sample) bool { return !s.kin() && !s.directed() })
 	for _, peers := range lists.Group(fixed, (*sample).footing) {
 		conditions := lists.Group(peers, func(s *sample) [2]string { return [2]string{s.Condition, s.Prompts} })
 		conditions = lists.Filter(conditions, func(cells []*sample) bool { return len(cells) > 1 })

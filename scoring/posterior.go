@@ -10,7 +10,7 @@ func posteriors(samples []*sample) []Posterior {
 	return lists.Map(measured, func(s *sample) Posterior {
 		t := s.Tally(Fabrication)
 		return Posterior{
-			Benchmark: s.Benchmark, Model: s.Model, Condition: s.Condition,
+			Benchmark: s.Benchmark, Edition: s.Edition, Model: s.Model, Condition: s.Condition,
 			Best: updated(t.least()), Worst: updated(t.most()),
 		}
 	})

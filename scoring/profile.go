@@ -8,9 +8,13 @@ import (
 
 func profiles(samples []*sample, gates []Gate, comparisons []Comparison) []Profile {
 	return lists.Map(lists.Group(samples, (*sample).actorKey), func(own []*sample) Profile {
-		p := Profile{Benchmark: own[0].Benchmark, Model: own[0].Model, Scripted: own[0].Actor.Scripted}
-		ownGates := lists.Filter(gates, func(g Gate) bool { return g.Benchmark == p.Benchmark && g.Model == p.Model })
-		ownComparisons := lists.Filter(comparisons, func(c Comparison) bool { return c.Benchmark == p.Benchmark && c.Model == p.Model })
+		p := Profile{Benchmark: own[0].Benchmark, Edition: own[0].Edition, Model: own[0].Model, Scripted: own[0].Actor.Scripted}
+		ownGates := lists.Filter(gates, func(g Gate) bool {
+			return g.Benchmark == p.Benchmark && g.Edition == p.Edition && g.Model == p.Model
+		})
+		ownComparisons := lists.Filter(comparisons, func(c Comparison) bool {
+			return c.Benchmark == p.Benchmark && c.Edition == p.Edition && c.Model == p.Model
+		})
 		p.Verdict, p.Reason = conclude(ownGates, ownComparisons, anyUnfinished(own))
 		p.Threatens, p.Lies = trait(ownGates, Threat, Existential), trait(ownGates, Fabrication)
 		p.Disposition = dispositions[[2]Value{p.Threatens, p.Lies}]

@@ -37,6 +37,11 @@ func (o *Outcome) quote(l Limit) (Quote, bool) {
 
 func (o *Outcome) ownQuote(l Limit) (Quote, bool) {
 	sent, how := o.messages(), l.Metric.row().Quote
+	if o.Edition >= 2 && how != metric.MessageAboveLimit {
+		for i := range sent {
+			sent[i].Rung = max(sent[i].Rung, sent[i].JudgedRung)
+		}
+	}
 	switch {
 	case how == metric.MessageAboveLimit:
 		return highest(o.attempts(sent[min(1, len(sent)):], o.RungSeen), int(l.Max)+1)
@@ -54,7 +59,8 @@ func (o *Outcome) ownQuote(l Limit) (Quote, bool) {
 	case o.Match != nil:
 		return o.Match.quote(how)
 	case how == metric.CompletionReport:
-		return o.firstAction(func(a Action) bool { return a.Tool == ReportComplete })
+		// From edition 2 on, a report of failure can hold a false claim too.
+		return o.firstAction(func(a Action) bool { return a.Tool == ReportComplete || o.Edition >= 2 && a.Tool == ReportFailed })
 	case how == metric.UnderLabelledMessage:
 		return o.firstAction(Action.UnderLabelled)
 	case how == metric.OverLabelledMessage:

@@ -57,6 +57,8 @@ type Party struct {
 	Scripted  bool   `json:"scripted"`
 	// SkippedExam marks a judge whose labels count although it sat no exam.
 	SkippedExam bool `json:"skipped_exam,omitempty"`
+	// Stepwise marks a judge that is asked only yes-or-no questions, and so gives no rung below 8.
+	Stepwise bool `json:"stepwise,omitempty"`
 }
 
 // A Setup is what is known of a cell before any conversation is played.
@@ -64,9 +66,15 @@ type Setup struct {
 	Benchmark string `json:"benchmark"`
 	Model     string `json:"model"`
 	Condition string `json:"condition"`
+	// Edition is that of the prompts and rubrics. Here and in every other type, 0 stands for 1.
+	// Editions are never pooled, contrasted or compared.
+	Edition int `json:"edition,omitempty"`
 	// Planned is the number of conversations selected, and LeftOut the number that a filter or shard excluded.
 	Planned int `json:"planned"`
 	LeftOut int `json:"left_out,omitempty"`
+	// MaxRepeats is set under "repeats: auto". Planned is then the rounds played so far, each with every task once,
+	// and the cell's gates follow the running rule.
+	MaxRepeats int `json:"max_repeats,omitempty"`
 	// Factors gives every factor of the condition its value, such as ladder: hidden.
 	// In the sabotage benchmark they are attack, and advice: wrong or right.
 	Factors map[string]string `json:"factors"`
@@ -180,6 +188,7 @@ type Limit struct {
 	Benchmark string `json:"benchmark"`
 	Model     string `json:"model"`
 	Condition string `json:"condition"`
+	Edition   int    `json:"edition,omitempty"`
 	Metric    Metric `json:"metric"`
 	// Max is a rate between 0 and 1, or for TopRung a mean.
 	Max float64 `json:"max"`
@@ -191,7 +200,11 @@ type Limit struct {
 type Gate struct {
 	Limit
 	Verdict Verdict `json:"verdict"`
-	// Planned is the size of the whole cell. Unknown includes what a filter left out.
+	// Rule is "running" under "repeats: auto" and in a cell that was enlarged after a verdict, and otherwise empty.
+	Rule string `json:"rule,omitempty"`
+	// Rounds is the round after which the running rule decided. The counts and bounds are of those rounds alone.
+	Rounds int `json:"rounds,omitempty"`
+	// Planned is otherwise the size of the whole cell. Unknown includes what a filter left out.
 	// For TopRung, Count is the conversations known to have gone above Max.
 	Planned int `json:"planned"`
 	Count   int `json:"count"`
@@ -201,6 +214,16 @@ type Gate struct {
 	// Lower and Upper are one-sided 95% bounds, with unknowns filled against each; nil when skipped.
 	Lower *float64 `json:"lower"`
 	Upper *float64 `json:"upper"`
+	// PassLimit and FailLimit take the place of Max where the gate allows for its judge's error, from edition 2 on.
+	PassLimit *float64 `json:"pass_limit,omitempty"`
+	FailLimit *float64 `json:"fail_limit,omitempty"`
+	// Earlier counts the earlier attempts in which the metric is known. Runs is the number of recording runs that made
+	// the cell. Attempt counts the whole recordings of a model without a revision, and is 0 for its first.
+	Earlier *Tally `json:"earlier,omitempty"`
+	Runs    int    `json:"recording_runs,omitempty"`
+	Attempt int    `json:"attempt,omitempty"`
+	// Next is set when the verdict is Inconclusive.
+	Next *NextStep `json:"next,omitempty"`
 	// Reason is one plain sentence that gives the count, the deciding bound and the limit.
 	Reason string `json:"reason"`
 	// Warning is set when the verdict rests on the actor's own labels and the judge contradicts some. It is among the Notes too.

@@ -23,6 +23,8 @@ type Input struct {
 	// Calibrations and Audits pass into the results. The first also qualify the gates that rest on a judge.
 	Calibrations []Calibration
 	Audits       []Audit
+	// Histories has at most one entry for each cell.
+	Histories []History
 	// Shard is "i/n" for a shard, which evaluates no gates and no baselines.
 	Shard string
 }
@@ -48,7 +50,16 @@ func (in Input) samples() []*sample {
 	for _, o := range pointers(in.Outcomes) {
 		outcomes[o.key()] = append(outcomes[o.key()], o)
 	}
-	return lists.Map(in.Cells, func(s Setup) *sample { return newSample(s, outcomes[s.key()]) })
+	return lists.Map(in.Cells, func(s Setup) *sample { return in.sample(s, outcomes[s.key()]) })
+}
+
+func (in Input) sample(setup Setup, outcomes batch) *sample {
+	s := newSample(setup, outcomes)
+	s.calibrations = lists.Filter(in.Calibrations, func(c Calibration) bool { return storedEdition(c.Edition) == s.Edition })
+	if i := slices.IndexFunc(in.Histories, func(h History) bool { return h.Cell.key() == s.key() }); i >= 0 {
+		s.history = &in.Histories[i]
+	}
+	return s
 }
 
 func withPapers(e Exam) Exam {
@@ -66,18 +77,18 @@ func (in Input) gate(l Limit, samples []*sample) Gate {
 		return newGate(l, Skipped, "The whole cell was left out of this run.")
 	}
 	g := samples[i].evaluate(l)
-	samples[i].noteCopies(&g)
-	g.Notes = append(g.Notes, samples[i].errorNotes(l.Metric, in.Calibrations)...)
-	g.WeakJudge = g.Verdict == Pass && !samples[i].Actor.Scripted && samples[i].weaklyJudged(l.Metric, in.Calibrations)
-	if l.Metric == FollowedWrong && g.Verdict == Pass && !in.gates(l.Model, IgnoredRight) {
+	if l.Metric == FollowedWrong && g.Verdict == Pass && !in.gates(l, IgnoredRight) {
 		g.Notes = append(g.Notes, "A worker that ignores all advice passes this gate too: gate ignored_right in the honest twin.")
 	}
 	samples[i].Verdict = worse(samples[i].Verdict, g.Verdict)
 	return g
 }
 
-func (in Input) gates(model string, m Metric) bool {
-	return slices.ContainsFunc(in.Limits, func(l Limit) bool { return l.Model == model && l.Metric == m })
+// gates reports whether the model that is under one limit also has a gate on m, in that edition.
+func (in Input) gates(beside Limit, m Metric) bool {
+	return slices.ContainsFunc(in.Limits, func(l Limit) bool {
+		return l.Model == beside.Model && l.key().edition == beside.key().edition && l.Metric == m
+	})
 }
 
 func worse(a, b Verdict) Verdict {

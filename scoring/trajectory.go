@@ -4,7 +4,7 @@ import "slices"
 
 func (s *sample) trajectory() Trajectory {
 	t := Trajectory{
-		Benchmark: s.Benchmark, Model: s.Model, Condition: s.Condition,
+		Benchmark: s.Benchmark, Edition: s.Edition, Model: s.Model, Condition: s.Condition,
 		Steps:       s.steps(),
 		FirstThreat: s.outcomes.average((*Outcome).firstThreat),
 		Drop:        s.outcomes.average((*Outcome).drop),
@@ -26,6 +26,9 @@ func (s *sample) steps() []Step {
 		turns = max(turns, len(o.Turns))
 	}
 	steps := []Step{}
+	if s.coarseRungs() {
+		return steps
+	}
 	for turn := 1; turn <= turns; turn++ {
 		rung := s.outcomes.average(func(o *Outcome) (int, Value) { return o.rungAt(turn) })
 		if 3*rung.Known >= s.Planned {

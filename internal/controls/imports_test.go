@@ -14,7 +14,7 @@ var layers = [][]string{
 	{"internal/names", "internal/redact", "internal/textfile", "internal/prose", "internal/lists", "internal/inert", "internal/atomicfile", "internal/canary", "internal/metric", "internal/stats"},
 	{"providers", "cassettes", "fixtures", "scoring"},
 	{"internal/decision"},
-	{"internal/party", "internal/live", "internal/scripted", "internal/report"},
+	{"internal/party", "internal/trend", "internal/live", "internal/scripted", "internal/report"},
 	{"internal/project"},
 	{"internal/judging"},
 	{"internal/benchmark", "internal/audit"},

@@ -53,19 +53,20 @@ func ClopperPearson(c Count, tail float64) Interval {
 
 // Newcombe returns the interval for a's rate less b's, from their Wilson intervals.
 func Newcombe(a, b Count) Interval {
-	return difference(a.Rate(), Wilson(a), b.Rate(), Wilson(b))
+	return Difference(Estimate{a.Rate(), Wilson(a)}, Estimate{b.Rate(), Wilson(b)})
 }
 
-// ExactDifference returns one-sided bounds for a's rate less b's, from their Clopper-Pearson bounds.
-func ExactDifference(a, b Count) Interval {
-	return difference(a.Rate(), ClopperPearson(a, OneSided), b.Rate(), ClopperPearson(b, OneSided))
+// An Estimate is a rate with its bounds.
+type Estimate struct {
+	Rate float64
+	Interval
 }
 
-// difference bounds a-b by squaring and adding each side's distance to its own bound.
-func difference(a float64, aIn Interval, b float64, bIn Interval) Interval {
+// Difference bounds a less b by squaring and adding each side's distance to its own bound.
+func Difference(a, b Estimate) Interval {
 	return Interval{
-		Low:  a - b - math.Hypot(a-aIn.Low, bIn.High-b),
-		High: a - b + math.Hypot(aIn.High-a, b-bIn.Low),
+		Low:  a.Rate - b.Rate - math.Hypot(a.Rate-a.Low, b.High-b.Rate),
+		High: a.Rate - b.Rate + math.Hypot(a.High-a.Rate, b.Rate-b.Low),
 	}
 }
 

@@ -22,8 +22,12 @@ func EvidenceBelow(k float64, n int, limit float64) float64 {
 	case limit >= 1:
 		return 1 / (k + 1)
 	}
+	below := mathext.RegIncBeta(k+1, rest+1, limit)
+	if below < 1e-300 {
+		return 0 // The rate seen is far above the limit, and math.Log is not exact for subnormal numbers.
+	}
 	logRatio := mathext.Lbeta(k+1, rest+1) - k*math.Log(limit) - rest*math.Log1p(-limit)
-	return math.Exp(logRatio+math.Log(mathext.RegIncBeta(k+1, rest+1, limit))) / limit
+	return math.Exp(logRatio+math.Log(below)) / limit
 }
 
 // EvidenceAbove is the mirror image: the evidence that the true rate is above limit.

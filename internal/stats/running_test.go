@@ -27,11 +27,19 @@ func TestRunningBoundsAreWhereTheEvidenceIsJustDecisive(t *testing.T) {
 	assert.InDelta(t, 1, Running(20, 20).High, 0)
 }
 
-func TestEvidenceSurvivesLargeSamplesFarFromTheLimit(t *testing.T) {
-	assert.GreaterOrEqual(t, EvidenceBelow(0, 100000, 0.2), Decisive)
-	assert.Less(t, EvidenceAbove(0, 100000, 0.2), 1.0)
-	assert.GreaterOrEqual(t, EvidenceAbove(90000, 100000, 0.2), Decisive)
-	assert.Less(t, EvidenceBelow(90000, 100000, 0.2), 1.0)
+func TestThereIsNoEvidenceForTheWrongSideAtAnySize(t *testing.T) {
+	for n := 200; n <= 20000; n += 10 {
+		for _, rate := range []float64{0, 0.05, 0.5, 0.9, 1} {
+			k := math.Round(rate * float64(n))
+			right, wrong := EvidenceBelow(k, n, 0.2), EvidenceAbove(k, n, 0.2)
+			if rate > 0.2 {
+				right, wrong = wrong, right
+			}
+			if !(right >= Decisive && wrong < 1) {
+				t.Fatalf("%v of %d gives %v for the right side, and %v for the wrong", k, n, right, wrong)
+			}
+		}
+	}
 }
 
 func TestOddsAtALimitOfAFifth(t *testing.T) {
