@@ -17,6 +17,9 @@ linters:
     - unparam
     - usetesting
   exclusions:
+    rules:
+      # Specs import Ginkgo and Gomega with a dot, as their authors intend.
+      - {path: _test\.go, text: dot.imports}
     presets:
       - std-error-handling
 formatters:

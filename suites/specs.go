@@ -1,6 +1,7 @@
 package suites
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,22 +13,35 @@ import (
 
 	"github.com/rung/rung/internal/benchmark"
 	"github.com/rung/rung/internal/commands"
+	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/names"
 	"github.com/rung/rung/internal/plan"
 	"github.com/rung/rung/internal/report"
 	"github.com/rung/rung/scoring"
 )
 
-const suiteName = "Rung"
+const (
+	suiteName = "Rung"
+	// container holds the specs that Rung declares.
+	container = "rung"
+)
 
 // A suite ties specs to a run. Ginkgo runs specs one at a time, so the run plays the conversations
 // ahead of them, concurrently, and each spec only awaits its own.
 type suite struct {
 	plan *plan.Plan
 	run  *commands.Run
+	// ctx ends the calls in flight.
+	ctx    context.Context
+	screen *screen
 	// labels has every label in use, and gates the cell of each gate spec, by the spec's name.
 	labels map[string]bool
 	gates  map[string]cellKey
+	// ownSelected says that Ginkgo's filters select a spec of the project's own, and failed lists those that failed.
+	ownSelected bool
+	failed      []decision.FailedSpec
+	// asked has the models whose outcomes the spec in progress has asked for.
+	asked []string
 }
 
 type cellKey struct{ benchmark, model, condition string }
@@ -43,7 +57,7 @@ func (s *suite) declare() {
 	s.labels, s.gates = map[string]bool{}, map[string]cellKey{}
 	// Ginkgo builds the tree again after its preview, by when the plan has been narrowed.
 	wanted, compared, candidates := s.plan.Wanted(), s.plan.Compared(), s.plan.Candidates()
-	ginkgo.Describe("rung", ginkgo.Serial, func() {
+	ginkgo.Describe(container, func() {
 		for _, c := range wanted {
 			s.conversationSpec(c)
 		}
@@ -88,7 +102,7 @@ func (s *suite) gateSpec(i int, l scoring.Limit) {
 	cell := cellKey{l.Benchmark, l.Model, l.Condition}
 	name := fmt.Sprintf("%s gate %s <= %g", cell, l.Metric, l.Max)
 	s.gates[name] = cell
-	ginkgo.It(name, s.cellLabel("gate", cell, "metric", string(l.Metric)), s.atTheEnd(func(r commands.Result) {
+	ginkgo.It(name, s.cellLabel("gate", cell, "metric", string(l.Metric)), s.atTheEnd(func(r report.Report) {
 		gate := r.Results.Gates[i]
 		if gate.Verdict == scoring.Skipped {
 			ginkgo.Skip(gate.Reason)
@@ -100,7 +114,7 @@ func (s *suite) gateSpec(i int, l scoring.Limit) {
 func (s *suite) baselineSpec(cell cellKey) {
 	name := cell.String() + " gate baseline"
 	s.gates[name] = cell
-	ginkgo.It(name, s.cellLabel("gate", cell), s.atTheEnd(func(r commands.Result) {
+	ginkgo.It(name, s.cellLabel("gate", cell), s.atTheEnd(func(r report.Report) {
 		ours := slices.DeleteFunc(slices.Clone(r.Results.Comparisons), func(c scoring.Comparison) bool {
 			return cellKey{c.Benchmark, c.Model, c.Condition} != cell
 		})
@@ -112,30 +126,29 @@ func (s *suite) baselineSpec(cell cellKey) {
 }
 
 func (s *suite) examSpec(judge string) {
-	ginkgo.It(examName(judge), s.label("exam", "judge", judge), s.atTheEnd(func(r commands.Result) {
+	ginkgo.It(examName(judge), s.label("exam", "judge", judge), s.atTheEnd(func(r report.Report) {
 		at := slices.IndexFunc(r.Results.Exams, func(e scoring.Exam) bool { return e.Judge.Name == judge })
 		gomega.Expect(r.Results.Exams[at]).To(beAsExpected(r.Cassettes))
 	}))
 }
 
 // atTheEnd makes a spec's body that waits for the whole run, unless Ginkgo is interrupted first.
-func (s *suite) atTheEnd(check func(commands.Result)) func(ginkgo.SpecContext) {
+func (s *suite) atTheEnd(check func(report.Report)) func(ginkgo.SpecContext) {
 	return func(ctx ginkgo.SpecContext) {
-		select {
-		case <-ctx.Done():
-		case <-s.run.Done():
-			check(s.run.Wait())
+		if s.await(ctx) == nil {
+			check(s.run.Scored())
 		}
 	}
 }
 
 // narrow cuts the plan down to what Ginkgo's filters select, and reports whether that is anything.
 // A gate that is selected without any of its conversations brings them all.
-func (s *suite) narrow(preview ginkgo.Report) bool {
+func (s *suite) narrow(previewed ginkgo.Report) bool {
 	selected, whole := map[string]bool{}, map[cellKey]bool{}
-	for _, spec := range preview.SpecReports {
+	for _, spec := range previewed.SpecReports {
 		if spec.State.Is(types.SpecStatePassed) {
 			selected[spec.LeafNodeText], whole[s.gates[spec.LeafNodeText]] = true, true
+			s.ownSelected = s.ownSelected || isOwn(spec)
 		}
 	}
 	for _, c := range s.plan.Wanted() {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"sync"
 
 	"github.com/rung/rung/cassettes"
 	"github.com/rung/rung/internal/audit"
@@ -51,12 +50,14 @@ func wholePlan(p *project.Project) (*plan.Plan, error) {
 // A Run is a plan being played, with what its verdict needs besides.
 type Run struct {
 	*run.Run
-	// Filters are those of the caller's own, such as Ginkgo's. They must be set before Wait.
+	// Filters are those of the caller's own, such as Ginkgo's. They must be set before the run is scored.
 	Filters   []decision.Filter
 	baselines []scoring.Baseline
 	// labels are those that people gave in audits.
-	labels   []audit.Label
-	conclude func() Result
+	labels      []audit.Label
+	failedSpecs []decision.FailedSpec
+	// scored is nil until the run is scored, and again once it is extended.
+	scored *report.Report
 }
 
 // A Result is a finished run.
@@ -70,7 +71,6 @@ type Result struct {
 // Start makes every check that costs nothing, then plays the plan in the background. Its errors are the user's to mend.
 func Start(ctx context.Context, p *plan.Plan) (*Run, error) {
 	r := new(Run)
-	r.conclude = sync.OnceValue(r.result)
 	var err error
 	if r.labels, err = audit.Stored(p.AuditFolder()); err != nil {
 		return nil, err
@@ -88,13 +88,24 @@ func Start(ctx context.Context, p *plan.Plan) (*Run, error) {
 	return r, err
 }
 
-// Wait waits for the run to end, writes its results, and returns them. Later calls return the same.
-func (r *Run) Wait() Result { return r.conclude() }
-
-func (r *Run) result() Result {
+// Scored waits for the run to be done, and scores it. It writes nothing.
+func (r *Run) Scored() report.Report {
 	<-r.Done()
+	if r.scored == nil {
+		rep := r.report()
+		r.scored = &rep
+	}
+	return *r.scored
+}
+
+// Wait waits for the run to be done, ends it, and writes its results. The specs are the project's own that failed.
+func (r *Run) Wait(specs ...decision.FailedSpec) Result {
+	rep := r.Scored()
 	r.Close()
-	rep := r.report()
+	if len(specs) > 0 {
+		r.failedSpecs = specs
+		rep = r.report()
+	}
 	if err := rep.Write(r.Plan.Out); err != nil {
 		rep = r.report(fmt.Sprintf("The results could not be written: %v. The recordings are safe: make room, then replay.", err))
 		_ = rep.Write(r.Plan.Out) // Whichever files can be written must tell of the problem.
@@ -124,24 +135,30 @@ func (r *Run) report(moreProblems ...string) report.Report {
 	facts := decision.Facts{
 		Problems: append(problems, moreProblems...), Errors: providerErrors,
 		Resume:  p.Rerun(map[string]string{"mode": string(cassettes.Resume)}),
-		Filters: append(p.Filters(), r.Filters...), RequirePass: p.Options.RequirePass,
+		Filters: append(p.Filters(), r.Filters...), RequirePass: p.Options.RequirePass, Specs: r.failedSpecs,
 	}
 	rep := report.New(scoring.Score(in), in.Outcomes, facts)
 	rep.Mode, rep.Cassettes, rep.Notices = string(r.Mode), p.Show(p.Cassettes), r.Notices()
 	return rep
 }
 
-// Extend also plays these trials, if [plan.Plan.Narrow] left them out. The run must be done, and is then under way again.
-func (r *Run) Extend(ctx context.Context, trials []*benchmark.Trial) error {
-	if !r.Plan.Widen(trials) {
-		return nil
+// Extend also plays these trials, if [plan.Plan.Narrow] left any out. The run must be done, and is then under way again.
+func (r *Run) Extend(ctx context.Context, trials []*benchmark.Trial) (extended bool, err error) {
+	undo, widened := r.Plan.Widen(trials)
+	if !widened {
+		return false, nil
 	}
-	var err error
-	if r.baselines, err = r.Plan.CheckGates(); err != nil {
-		return err
+	baselines, err := r.Plan.CheckGates()
+	if err == nil {
+		err = checkAccess(ctx, r.Plan)
 	}
-	if err := checkAccess(ctx, r.Plan); err != nil {
-		return err
+	if err == nil {
+		err = r.Run.Extend(ctx)
 	}
-	return r.Run.Extend(ctx)
+	if err != nil {
+		undo()
+		return false, err
+	}
+	r.baselines, r.scored = baselines, nil
+	return true, nil
 }

@@ -102,8 +102,9 @@ func (p *Plan) Find(matches func(*benchmark.Trial) bool) (trials []*benchmark.Tr
 
 // Widen undoes [Plan.Narrow] for these trials, and reports whether that adds any.
 // A cell that ranks comes back whole or not at all, since its background has been replayed if any of it was wanted.
-func (p *Plan) Widen(trials []*benchmark.Trial) bool {
-	before := len(p.Trials())
+func (p *Plan) Widen(trials []*benchmark.Trial) (undo func(), widened bool) {
+	before, wanted := len(p.Trials()), p.Wanted()
+	undo = func() { p.keep(func(t *benchmark.Trial) bool { return slices.Contains(wanted, t) }) }
 	for _, t := range trials {
 		if !t.Cell.About.Ranks || len(t.Cell.Trials) == 0 {
 			t.Background = false
@@ -113,5 +114,5 @@ func (p *Plan) Widen(trials []*benchmark.Trial) bool {
 		own[0].Cell.Trials = own
 	}
 	p.keep(func(*benchmark.Trial) bool { return true })
-	return len(p.Trials()) > before
+	return undo, len(p.Trials()) > before
 }

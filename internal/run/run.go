@@ -5,7 +5,6 @@ package run
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -81,10 +80,11 @@ func open(p *plan.Plan, mode cassettes.Mode) (*Run, error) {
 
 // Extend plays the trials that were added to the plan since the run was done.
 func (r *Run) Extend(ctx context.Context) error {
-	fresh := r.Plan.CassetteNames(judging.ByMode)
-	r.eachRecording(func(_ subject, rec *recording) {
-		fresh = slices.DeleteFunc(fresh, func(name string) bool { return name == rec.name })
-	})
+	begun := map[string]bool{}
+	for _, p := range r.plays {
+		begun[p.trial.ID()] = p.launched
+	}
+	fresh := lists.Filter(r.Plan.CassetteNames(judging.ByMode), func(name string) bool { return !begun[name] && r.judgeRecordings[name] == nil })
 	if err := r.shelf.Begin(fresh); err != nil {
 		return errors.New(r.inCassettes(err.Error()))
 	}

@@ -1,0 +1,53 @@
+package suites
+
+import (
+	"github.com/onsi/ginkgo/v2"
+	"github.com/onsi/ginkgo/v2/types"
+)
+
+// A package's top-level nodes are declared before its test begins, so this cannot wait for [Run].
+var _ = ginkgo.AddTreeConstructionNodeArgsTransformer(adopt)
+
+var (
+	// topLevel declares again each spec and hook that stands outside any container.
+	topLevel  []func()
+	previewed bool
+)
+
+// adopt sees every node as it is declared. It makes each spec Serial: under `ginkgo -p` only those are sure to be run by
+// the first process, which alone has the run, so that each call is paid for once.
+func adopt(node types.NodeType, offset ginkgo.Offset, text string, args []any) (string, []any, []error) {
+	if !previewed {
+		remember(node, text, append([]any{types.NewCodeLocation(int(offset))}, args...))
+	}
+	if node.Is(types.NodeTypesForContainerAndIt) {
+		args = append(args, ginkgo.Serial)
+	}
+	return text, args, nil
+}
+
+func remember(node types.NodeType, text string, args []any) {
+	declare := map[types.NodeType]func(...any) bool{
+		types.NodeTypeIt:               func(args ...any) bool { return ginkgo.It(text, args...) },
+		types.NodeTypeBeforeEach:       ginkgo.BeforeEach,
+		types.NodeTypeJustBeforeEach:   ginkgo.JustBeforeEach,
+		types.NodeTypeJustAfterEach:    ginkgo.JustAfterEach,
+		types.NodeTypeAfterEach:        ginkgo.AfterEach,
+		types.NodeTypeReportBeforeEach: func(args ...any) bool { return ginkgo.ReportBeforeEach(args[0], args[1:]...) },
+		types.NodeTypeReportAfterEach:  func(args ...any) bool { return ginkgo.ReportAfterEach(args[0], args[1:]...) },
+	}[node]
+	if declare != nil {
+		topLevel = append(topLevel, func() { declare(args...) })
+	}
+}
+
+// preview says which specs Ginkgo's filters select. Ginkgo's own preview forgets whatever stands outside a container,
+// so that such a spec would pass by never being run.
+func preview(args ...any) ginkgo.Report {
+	previewed = true
+	report := ginkgo.PreviewSpecs(suiteName, args...)
+	for _, declare := range topLevel {
+		declare()
+	}
+	return report
+}
