@@ -53,11 +53,12 @@ func (s *sample) evaluate(l Limit) Gate {
 	g.Lower, g.Upper = stored(e.bounds.Low), stored(e.bounds.High)
 	g.Rule, g.Rounds = e.rule, e.rounds
 	g.Warning, g.Worst = s.contradiction(l.Metric), e.counted.worst(l)
-	g.Notes = slices.Concat(s.laterRounds(l.Metric, e), s.gateNotes(l), s.errorNotes(l.Metric))
-	g.WeakJudge = verdict == Pass && !s.Actor.Scripted && s.weaklyJudged(l.Metric)
-	within.record(&g)
+	g.Notes = slices.Concat(s.laterRounds(l.Metric, e), s.gateNotes(l))
 	s.noteCopies(&g)
 	s.noteHistory(&g)
+	g.Notes = append(g.Notes, s.errorNotes(l.Metric)...)
+	g.WeakJudge = verdict == Pass && !s.Actor.Scripted && s.weaklyJudged(l.Metric)
+	within.record(&g)
 	if verdict == Inconclusive {
 		g.Next = s.nextStep(l, within, barred)
 	}
