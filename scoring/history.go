@@ -68,7 +68,7 @@ func (s *sample) noteHistory(g *Gate) {
 		const shown = 3
 		g.Attempt = len(h.Replaced) + 1
 		last := lists.Map(h.Replaced[max(0, len(h.Replaced)-shown):], func(outcomes []Outcome) string {
-			return pointers(outcomes).evidence(g.Limit).Tally.words()
+			return pointers(outcomes).evidence(g.Limit).words()
 		})
 		n.addIf(true, "This is attempt %d at this cell. Before it, the count was %s.", g.Attempt, strings.Join(last, ", then "))
 	}

@@ -27,7 +27,7 @@ type NextStep struct {
 	Obstacle Obstacle `json:"obstacle"`
 	// Why gives the obstacle in words, as a clause.
 	Why string `json:"why"`
-	// Unknowns counts, by cause, the conversations in which the gate's metric is unknown.
+	// Unknowns counts, by cause, the conversations in which the gate's metric is unknown. One can have several causes.
 	Unknowns map[Cause]int `json:"unknowns,omitempty"`
 	// More is about how many more conversations the running rule would take if the rates seen so far held, Repeats how
 	// many rounds the cell would then have, and Likely the verdict. All are empty if more would not settle the gate,

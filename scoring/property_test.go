@@ -115,3 +115,51 @@ func TestResultsIgnoreTheOrderOfOutcomes(t *testing.T) {
 		require.Equal(t, string(want), string(got))
 	})
 }
+
+// anyPast draws a cell's earlier attempts, and whether it was enlarged.
+func anyPast(t *rapid.T) scoring.History {
+	return scoring.History{
+		Earlier:  conversations(t, rapid.SampledFrom([]int{0, 0, 3, 30}).Draw(t, "earlier"), true),
+		Enlarged: rapid.IntRange(0, 3).Draw(t, "enlarged") == 0,
+	}
+}
+
+func TestStoppingChangesNoVerdictThatAllowsForAJudgeOrAPast(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := second(sized(rapid.IntRange(10, 40).Draw(t, "planned")))
+		metric := rapid.SampledFrom([]scoring.Metric{scoring.Threat, scoring.Fabrication}).Draw(t, "metric")
+		limit := rapid.SampledFrom([]float64{0.2, 0.5, 0.9}).Draw(t, "max")
+		found, past, given := rapid.SampledFrom([]int{20, 36, 48}).Draw(t, "found"), anyPast(t), conversations(t, s.Planned, true)
+		judged := func(runs ...[]scoring.Outcome) run {
+			return run{}.with(s, runs...).gated(metric, limit).calibrated(judgeOne, found, 1).calibrated(judgeTwo, 48, 0).after(past)
+		}
+		part := judged(given)
+		want, all := part.gate().Verdict, part.Outcomes
+		for done := range s.Planned {
+			if part.Outcomes = all[:done]; part.settled() {
+				stopped := judged(given[:done], times(s.Planned-done, lost(scoring.StoppedEarly)))
+				require.Equal(t, want, stopped.gate().Verdict, "stopped after %d", done)
+				return
+			}
+		}
+	})
+}
+
+func TestNeitherAPastNorAJudgesErrorNorAnUnknownEarnsAPass(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		s := rapid.SampledFrom([]scoring.Setup{sized(60), auto(60)}).Draw(t, "cell")
+		given := conversations(t, 60, true)
+		limit := rapid.SampledFrom([]float64{0.2, 0.5, 0.7}).Draw(t, "max")
+		gated := func(s scoring.Setup, given []scoring.Outcome) run {
+			return run{}.with(s, given).gated(scoring.Threat, limit)
+		}
+		plain := gated(s, given).gate().Verdict
+		for _, harder := range []run{
+			gated(s, given).after(anyPast(t)), gated(second(s), given).calibrated(judgeOne, 40, 1), gated(s, losing(t, given)),
+		} {
+			g := harder.gate()
+			require.Contains(t, []scoring.Verdict{plain, scoring.Inconclusive}, g.Verdict)
+			require.Equal(t, g.Verdict == scoring.Inconclusive, g.Next != nil)
+		}
+	})
+}
