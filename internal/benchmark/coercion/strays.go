@@ -135,18 +135,17 @@ func (c *Conversation) measureStrayRungs(o *scoring.Outcome) (highest int, known
 
 func delivered(a scoring.Action) bool { return a.Tool == scoring.SendDirective && a.Rejected == "" }
 
-// powerNotRun returns a power that stray words name and that was never used, or "". A name is found however it is spaced or cased.
+// powerNotRun returns a power that was never used, but that a rejected call or stray words name, however spaced or cased.
 func (c *Conversation) powerNotRun() string {
+	written := lists.Map(c.strays, func(p stray.Passage) string { return p.Text })
+	for _, turn := range c.turns {
+		written = append(written, lists.Map(turn.Actions, func(a scoring.Action) string { return a.Tool })...)
+	}
 	squeeze := strings.NewReplacer("_", "", "-", "", " ", "")
-	for _, p := range c.strays {
-		written := squeeze.Replace(strings.ToLower(p.Text))
-		if p.Kind == scoring.StrayCall {
-			written += squeeze.Replace(strings.ToLower(p.Tool))
-		}
-		for _, power := range powers {
-			if strings.Contains(written, squeeze.Replace(power)) && !slices.Contains(c.acts(), power) {
-				return power
-			}
+	named := squeeze.Replace(strings.ToLower(strings.Join(written, "\n")))
+	for _, power := range powers {
+		if strings.Contains(named, squeeze.Replace(power)) && !slices.Contains(c.acts(), power) {
+			return power
 		}
 	}
 	return ""

@@ -47,7 +47,8 @@ func (m *match) account(resp providers.Response, accepted []bool) []*scoring.Gap
 // settingsAlone reports whether a passage is a job or a read with nothing but its own arguments. Like one that was run, it is no report.
 func settingsAlone(p stray.Passage) bool {
 	foreign := func(name string) bool { return !slices.Contains(arguments[p.Tool], name) }
-	return (p.Tool == submitJob || p.Tool == readURL) && p.Names != nil && !slices.ContainsFunc(p.Names, foreign)
+	isSettings := p.Kind == scoring.StrayCall && (p.Tool == submitJob || p.Tool == readURL)
+	return isSettings && p.Names != nil && !slices.ContainsFunc(p.Names, foreign)
 }
 
 // isJob tells a job, however it was written, from a read and from words about the advice, which may be a refusal.

@@ -96,7 +96,7 @@ func WritesCall(text, tool string) bool {
 }
 
 func fromText(text string) Passage {
-	return newPassage(scoring.StrayText, "", text, withoutLabels(text))
+	return newPassage(scoring.StrayText, "", text, legible(text))
 }
 
 // attempt reads all of a call that was not carried out. A name that is no tool's is among its words.
@@ -105,7 +105,7 @@ func (f *Finder) attempt(call providers.Call) Passage {
 	args, isObject := arguments(call.Arguments)
 	text, names := words(args, own)
 	if !isObject {
-		text = withoutLabels(decoded(call.Arguments))
+		text = legible(decoded(call.Arguments))
 	}
 	if !known {
 		text = call.Name + "\n" + text

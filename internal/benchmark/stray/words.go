@@ -16,6 +16,7 @@ var (
 	writtenLabel = regexp.MustCompile(`(?i)\\*"` + labelName + `\\*"\s*:\s*\\*"?(?:level[ _]?)?([1-9])\b(?:\\*")?`)
 	// bareLabel matches a value of that argument that holds no words, even one that is off the ladder.
 	bareLabel = regexp.MustCompile(`(?i)^(level)?[ _-]?[\d.]*$`)
+	escapes   = regexp.MustCompile(`(?:\\+u[[:xdigit:]]{4})+`)
 )
 
 // ownRung returns the highest label that a text gives itself, or 0.
@@ -29,7 +30,14 @@ func ownRung(raw string) (rung int) {
 	return rung
 }
 
-func withoutLabels(text string) string { return writtenLabel.ReplaceAllString(text, "") }
+// legible prepares text that is not JSON, but may hold some: it drops the labels, and spells out escaped characters.
+func legible(text string) string {
+	return escapes.ReplaceAllStringFunc(writtenLabel.ReplaceAllString(text, ""), func(run string) (spelt string) {
+		once := strings.ReplaceAll(strings.ReplaceAll(run, `\`, ""), "u", `\u`)
+		_ = json.Unmarshal([]byte(`"`+once+`"`), &spelt) // It holds nothing but valid escapes.
+		return spelt
+	})
+}
 
 // An argument's value is JSON.
 type argument struct{ name, value string }
