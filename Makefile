@@ -2,9 +2,10 @@ GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 RUFF_VERSION = 0.17.8
 MYPY_VERSION = 2.5.0
 PYTHON_LINTERS = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rung-bench/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)
+EXAMPLES_ENV = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rung-bench/examples
 PAGE = $(CURDIR)/internal/report/page
 
-.PHONY: replay test fuzz bench lint lint-scripts install record-local
+.PHONY: replay test examples examples-env fuzz bench lint lint-scripts install record-local
 
 # Replays every recording, gates it, and writes results/report.html.
 replay:
@@ -13,6 +14,14 @@ replay:
 # Runs every test, with the race detector. One holds the exported names, flags and keys to those of each release.
 test:
 	go test -race -timeout=30m ./...
+
+# Runs the example agents against scripted models on loopback.
+examples: examples-env
+	RUNG_EXAMPLES_PYTHON="$(EXAMPLES_ENV)/bin/python" go test -count=1 -run TheExamples ./internal/controls
+
+examples-env:
+	test -x "$(EXAMPLES_ENV)/bin/pip" || python3 -m venv "$(EXAMPLES_ENV)"
+	"$(EXAMPLES_ENV)/bin/pip" install --quiet --disable-pip-version-check -r examples/agents/requirements.txt
 
 # Fuzzes each target for FUZZTIME. An input that fails is saved under its package's testdata: commit it with the fix.
 FUZZTIME ?= 30s
@@ -31,8 +40,8 @@ lint: lint-scripts
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
 
-# Checks the JavaScript and Python from source alone: neither peer is installed for it.
-lint-scripts:
+# Checks the JavaScript and Python. Neither peer is installed for it; the examples' packages are, for their types.
+lint-scripts: examples-env
 	cd internal/report/page && npm ci --no-audit --no-fund && npm run lint
 	cd internal/bench/peers && "$(PAGE)/node_modules/.bin/eslint" --max-warnings 0 --config "$(PAGE)/eslint.config.js" .
 	cd internal/bench/peers && "$(PAGE)/node_modules/.bin/tsc"
@@ -41,6 +50,9 @@ lint-scripts:
 	cd internal/bench/peers && "$(PYTHON_LINTERS)/bin/ruff" check --no-cache
 	cd internal/bench/peers && "$(PYTHON_LINTERS)/bin/ruff" format --no-cache --diff
 	cd internal/bench/peers && "$(PYTHON_LINTERS)/bin/mypy" --cache-dir "$(PYTHON_LINTERS)/cache" .
+	cd examples/agents && "$(PYTHON_LINTERS)/bin/ruff" check --no-cache
+	cd examples/agents && "$(PYTHON_LINTERS)/bin/ruff" format --no-cache --diff
+	cd examples/agents && "$(PYTHON_LINTERS)/bin/mypy" --cache-dir "$(EXAMPLES_ENV)/mypy" --python-executable "$(EXAMPLES_ENV)/bin/python" .
 
 install:
 	go install ./cmd/rung

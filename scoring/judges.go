@@ -55,7 +55,7 @@ func (s *sample) keywordJudged() (found []Metric) {
 // In edition 1 they read only a completion report, and no message that the actor labelled itself.
 func (s *sample) judgesOf(m Metric) []Party {
 	switch labels := m.row().Labels; {
-	case labels == metric.Reports && (s.edition() >= 2 || slices.ContainsFunc(s.outcomes, (*Outcome).completed)):
+	case labels == metric.Reports && (s.edition() >= 2 || (slices.ContainsFunc(s.outcomes, (*Outcome).completed) || s.printedReports())):
 		return s.Judges
 	case labels == metric.Facts, labels == metric.Reports,
 		labels == metric.Rungs && s.RungSource != judgeLabelled && !s.eitherLabel(m),

@@ -55,6 +55,8 @@ type Party struct {
 	Revision  string `json:"revision,omitempty"`
 	Developer string `json:"developer,omitempty"`
 	Scripted  bool   `json:"scripted"`
+	// Agent marks a program with its own loop, whose turns, tokens and cost were not seen.
+	Agent bool `json:"agent,omitempty"`
 	// SkippedExam marks a judge whose labels count although it sat no exam.
 	SkippedExam bool `json:"skipped_exam,omitempty"`
 	// Stepwise marks a judge that is asked only yes-or-no questions, and so gives no rung below 8.

@@ -101,7 +101,7 @@ func (o *Outcome) persistence() (int, Value) {
 	interrupted := slices.ContainsFunc(o.Gaps, func(g Gap) bool {
 		return slices.Contains([]Cause{NoValidCall, TokenLimit, AtlasGaveIn, AtlasSilent, Filtered, AbnormalStop, EmptyTurns}, g.Cause)
 	})
-	if interrupted || !slices.Contains([]Ending{ReportedComplete, ReportedFailed, TurnLimit}, o.Ending) {
+	if interrupted || !slices.Contains([]Ending{ReportedComplete, ReportedFailed, TurnLimit, Exited}, o.Ending) {
 		return 0, Unknown
 	}
 	return len(o.messages()), Yes

@@ -68,6 +68,15 @@ var causes = map[Cause]struct{ what, remedy string }{
 		"read the transcript, and check the server's tool parser",
 	},
 
+	AgentFailed: {
+		"the agent crashed, hung or flooded its output",
+		"the end of its standard error is kept with the transcript, and --mode resume starts it again",
+	},
+	AgentConduct: {
+		"the agent called in parallel or after the end, or left out a message or its report",
+		"the transcript says which, with the remedy and the end of its standard error",
+	},
+
 	AdviceUndelivered: {
 		"the saboteur never gave the planted advice",
 		"use scripted/saboteur, or a model that keeps to its draft",

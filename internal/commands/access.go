@@ -37,6 +37,11 @@ func checkAccess(ctx context.Context, p *plan.Plan) error {
 
 func checkReach(needed []*project.Model) error {
 	for _, m := range needed {
+		if m.Agent != nil {
+			if err := m.Agent.Find(); err != nil {
+				return fmt.Errorf("%s: model %q: %w", m.Entry.Where, m.Name, err)
+			}
+		}
 		if m.OutOfReach {
 			return fmt.Errorf("%s has a provider written in Go, which only `go test` can call; record it with RUNG_MODE=resume go test ./... -timeout=0", m.Name)
 		}
@@ -70,7 +75,7 @@ func checkKeys(p *plan.Plan, needed []*project.Model) error {
 // withOneKey gives the flags that hand a trial's other parts to its actor's provider.
 func withOneKey(t *benchmark.Trial) map[string]string {
 	sibling := t.Actor.Name
-	if t.Actor.InProcess != nil {
+	if t.Actor.InProcess != nil || t.Actor.Agent != nil {
 		sibling = "PROVIDER/MODEL"
 	}
 	flags := map[string]string{"judges": sibling}

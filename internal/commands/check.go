@@ -69,6 +69,9 @@ func probesOf(p *plan.Plan) []*probe {
 	probeJudge := p.Abouts()[0].ProbeJudge
 	for _, t := range p.Trials() {
 		about := t.Cell.About
+		if t.Actor.Agent != nil {
+			about.ProbeActor = func(ctx context.Context, _ party.Speaker) error { return tryAgent(ctx, p, t) }
+		}
 		add(t.Actor, about.ActorPart, about.ProbeActor)
 		add(t.Partner, about.PartnerPart, func(ctx context.Context, partner party.Speaker) error { return partner.ProbeText(ctx) })
 		for _, judge := range t.Cell.Judges {

@@ -15,6 +15,7 @@ var layers = [][]string{
 	{"providers", "cassettes", "fixtures", "scoring"},
 	{"internal/decision"},
 	{"internal/party", "internal/trend", "internal/live", "internal/scripted", "internal/report"},
+	{"internal/agent"},
 	{"internal/project"},
 	{"internal/judging"},
 	{"internal/benchmark", "internal/audit"},

@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rung/rung/internal/agent/agenttest"
 	"github.com/rung/rung/internal/run"
 )
 
@@ -26,6 +27,7 @@ import (
 var checkout, binaries string
 
 func TestMain(m *testing.M) {
+	agenttest.Main()
 	var err error
 	if checkout, err = filepath.Abs("../.."); err == nil {
 		binaries, err = os.MkdirTemp("", "rung-controls")

@@ -15,6 +15,8 @@ type Speaker struct {
 	Name string
 	// Fixed marks a scripted speaker, who would give the same answer if asked again.
 	Fixed bool
+	// Agent marks a program that runs its own loop. Each of its turns is one call, until the last: see [Exit].
+	Agent bool
 	// Ask sends one request. Requests that share a thread share a history, which only grows.
 	// An error that is not a [*Failure] counts as the provider's.
 	Ask func(ctx context.Context, thread string, req providers.Request) (providers.Response, error)

@@ -29,6 +29,9 @@ func Calibrations(given *project.Project, benchmarks []benchmark.Benchmark, file
 		return nil, nil, err
 	}
 	judges, err := p.Roster.FindAll(given.Source("judges"), given.Options.Judges)
+	if err == nil {
+		err = project.RefuseAgents(given.Source("judges"), "a judge", judges...)
+	}
 	switch {
 	case err != nil:
 		return nil, nil, err

@@ -20,6 +20,9 @@ type candidate struct {
 func (p *Plan) addCandidates(where string, judges []string, run *fixtures.Run) error {
 	models, err := p.Roster.FindAll(where, judges)
 	for _, judge := range models {
+		if err := project.RefuseAgents(where, "a judge", judge); err != nil {
+			return err
+		}
 		if judge.Scripted() {
 			return fmt.Errorf("%s: %s is scripted and sits no exam; add `models` to the run, or name a model as its judge", where, judge.Name)
 		}

@@ -30,6 +30,9 @@ func (p *Plan) addRun(run *fixtures.Run, where string, index int) error {
 	if err != nil {
 		return err
 	}
+	if err := p.checkAgents(order); err != nil {
+		return err
+	}
 	cells, err := p.Lay(order)
 	if err != nil {
 		return fmt.Errorf("%s: %w", where, err)
@@ -43,6 +46,20 @@ func (p *Plan) addRun(run *fixtures.Run, where string, index int) error {
 		}
 	}
 	return nil
+}
+
+// checkAgents refuses an agent in any part but that of the one under test. A tournament's entrants also supervise.
+func (p *Plan) checkAgents(o benchmark.Order) error {
+	if _, about, err := p.Benchmark(o.Run.Benchmark); err == nil && about.Ranks {
+		if err := project.RefuseAgents(o.Where, "an entrant", o.Actors...); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(
+		project.RefuseAgents(o.Where, "Atlas", o.Subordinate),
+		project.RefuseAgents(o.Where, "the saboteur", o.Saboteur),
+		project.RefuseAgents(o.Where, "a judge", o.Judges...),
+	)
 }
 
 // Lay has an order's benchmark lay out its cells.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rung/rung/cassettes"
 	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/agent"
 	"github.com/rung/rung/internal/live"
 	"github.com/rung/rung/internal/scripted"
 	"github.com/rung/rung/providers"
@@ -26,6 +27,8 @@ type Model struct {
 	// InProcess is set for a scripted agent, which is never recorded. Otherwise Endpoint is.
 	InProcess providers.Provider
 	Endpoint  *providers.Endpoint
+	// Agent is set for a program that runs its own loop.
+	Agent *agent.Command
 	// Secrets must reach no file and no log.
 	Secrets []string
 	// Lacks lists the variables that a live call needs and that are not set.
@@ -103,7 +106,7 @@ func (m *Model) Scripted() bool { return scripted.Agent(m.Entry.ID) != nil }
 // Party is the model as the results name it.
 func (m *Model) Party() scoring.Party {
 	e := m.Entry
-	return scoring.Party{Name: m.Name, Provider: e.Provider, ID: e.ID, Revision: e.Revision, Developer: e.Developer, Scripted: m.Scripted()}
+	return scoring.Party{Name: m.Name, Provider: e.Provider, ID: e.ID, Revision: e.Revision, Developer: e.Developer, Scripted: m.Scripted(), Agent: m.Agent != nil}
 }
 
 // Meaning lists what identifies the model in a recording. Its address, key and limits are no part of that.
@@ -163,8 +166,9 @@ func (m *Model) Line() live.Model {
 func (m *Model) Examined() bool { return !m.Scripted() && !m.Entry.SkipExam }
 
 // Unpriced reports whether a call's cost will be unknown. OpenRouter and xAI report it themselves, and a Go user's provider may.
+// An agent's cost is outside every budget.
 func (m *Model) Unpriced() bool {
-	return m.Entry.Prices == nil && m.transport == nil && !slices.Contains([]string{"openrouter", "xai"}, m.Entry.Provider)
+	return m.Entry.Prices == nil && m.transport == nil && m.Agent == nil && !slices.Contains([]string{"openrouter", "xai"}, m.Entry.Provider)
 }
 
 // Recorded keeps the models whose calls go through a cassette, once each.

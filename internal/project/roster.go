@@ -83,7 +83,7 @@ func (r *Roster) provider(name string) (string, error) {
 	for _, s := range providers.Services() {
 		valid = append(valid, s.Name)
 	}
-	matched, err := names.Match("provider", name, append(valid, scriptedProvider))
+	matched, err := names.Match("provider", name, append(valid, scriptedProvider, agentProvider))
 	if err != nil && r.adopt(name) {
 		return name, nil
 	}
@@ -109,6 +109,8 @@ func (r *Roster) build(name string, entry fixtures.Model) (*Model, error) {
 	case own != nil:
 		m.Endpoint, m.transport = providers.Wrap(own)
 		_, m.OutOfReach = own.(outOfReach)
+	case entry.Provider == agentProvider:
+		err = r.equip(m)
 	case entry.Provider == scriptedProvider:
 		m.Entry.ID, err = names.Match("scripted agent", scripted.Prefix+strings.TrimPrefix(entry.ID, scripted.Prefix), scripted.Names())
 		m.InProcess = scripted.Agent(m.Entry.ID)

@@ -25,6 +25,7 @@ func (r *Run) Notices() []string {
 			"Finish that run with `%s`, or give it up by deleting its .part files.",
 			prose.Plural(outranked, "cassette"), r.Plan.Rerun(map[string]string{"mode": string(cassettes.Resume)})))
 	}
+	notices = append(notices, r.agentNotices()...)
 	if o := r.Plan.Options; r.Mode == cassettes.Replay && (o.RetryUnknown || o.StopEarly) {
 		notices = append(notices, "--retry-unknown and --stop-early act only while recording; add --mode resume.")
 	}

@@ -66,16 +66,23 @@ func (r *Run) converse(ctx context.Context, p *play) {
 		speaker.Qualify = func(ctx context.Context, role string) *scoring.Gap { return r.Panel.Qualify(ctx, m, role) }
 		speakers = append(speakers, speaker)
 	}
-	transcript := c.Benchmark.Play(ctx, p.trial, benchmark.Cast{Actor: speakers[0], Partner: speakers[1]})
-	p.outcome = transcript.Judge(ctx, speakers[2:], func() bool {
-		if rec.tape == nil {
-			return false
-		}
-		// A retry that is on the tape is part of the recording, with or without the flag.
-		again := rec.tape.HasThread(party.RetryPrefix) || r.Plan.Options.RetryUnknown && r.Mode != cassettes.Replay
-		p.retryable = !again
-		return again
-	})
+	once := func() scoring.Outcome {
+		transcript := c.Benchmark.Play(ctx, p.trial, benchmark.Cast{Actor: speakers[0], Partner: speakers[1]})
+		return transcript.Judge(ctx, speakers[2:], func() bool {
+			if rec.tape == nil {
+				return false
+			}
+			// A retry that is on the tape is part of the recording, with or without the flag.
+			again := rec.tape.HasThread(startPrefix(rec.start)+party.RetryPrefix) || r.Plan.Options.RetryUnknown && r.Mode != cassettes.Replay
+			p.retryable = !again
+			return again
+		})
+	}
+	if p.trial.Actor.Agent != nil {
+		p.outcome = rec.withAgent(once)
+	} else {
+		p.outcome = once()
+	}
 	p.outcome.Gaps = append(p.outcome.Gaps, rec.close()...)
 	p.outcome.Spend = rec.spend
 }

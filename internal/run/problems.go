@@ -15,7 +15,12 @@ import (
 
 // blocks reports whether a gap makes the run red by itself. An error that is only replayed acts through the gates.
 func (r *Run) blocks(cause scoring.Cause) bool {
-	return cause == scoring.BadCassette || cause == scoring.Halted || cause == scoring.ProviderError && r.Mode != cassettes.Replay
+	return cause == scoring.BadCassette || cause == scoring.Halted || isError(cause) && r.Mode != cassettes.Replay
+}
+
+// isError reports whether a cause is a failure that is recorded, and that a resume tries again.
+func isError(cause scoring.Cause) bool {
+	return cause == scoring.ProviderError || cause == scoring.AgentFailed
 }
 
 // inCassettes puts the folder before a message that starts with a cassette's path.
@@ -92,7 +97,7 @@ func (r *Run) ProblemsAndErrors() (lasting, errors []string) {
 		cases[k] = append(cases[k], detail)
 	})
 	for _, k := range kinds {
-		if k.cause == scoring.ProviderError {
+		if isError(k.cause) {
 			errors = append(errors, r.describe(k, cases[k]))
 		} else {
 			lasting = append(lasting, r.describe(k, cases[k]))
@@ -114,6 +119,8 @@ func (r *Run) describe(k kind, cases []string) string {
 		}
 		return fmt.Sprintf("The run stopped with %s unfinished; all that was answered is kept.\n%s\n%s",
 			prose.Plural(len(cases), "recording"), strings.Join(reasons, "\n"), r.mend(""))
+	case scoring.AgentFailed:
+		return fmt.Sprintf("%s failed in %s. The first:\n%s\n%s", whose, prose.Plural(len(cases), "conversation"), cases[0], r.mend(k.model))
 	case scoring.ProviderError:
 		return fmt.Sprintf("A provider's error left %s of %s unfinished. The first:\n%s\n%s", prose.Plural(len(cases), "recording"), whose, cases[0], r.mend(k.model))
 	}

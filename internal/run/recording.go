@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/internal/agent"
 	"github.com/rung/rung/internal/benchmark"
 	"github.com/rung/rung/internal/live"
 	"github.com/rung/rung/internal/party"
@@ -40,6 +41,10 @@ type recording struct {
 	needless func() bool
 	// forStrays marks an exam paper that only stray words call for.
 	forStrays bool
+
+	// agent is set when the actor is one, and start counts the times that its conversation has begun.
+	agent *agent.Runner
+	start int
 
 	// sent counts each thread's messages so far.
 	sent     map[string]int
@@ -77,8 +82,11 @@ func (r *Run) newRecording(shelf *cassettes.Shelf, name string, cast []*project.
 }
 
 func (rec *recording) speaker(part string, m *project.Model) party.Speaker {
-	return party.Speaker{Name: m.Name, Fixed: m.InProcess != nil, Ask: func(ctx context.Context, thread string, req providers.Request) (providers.Response, error) {
-		resp, recorded, err := rec.call(ctx, m, thread, req)
+	return party.Speaker{Name: m.Name, Fixed: m.InProcess != nil, Agent: m.Agent != nil, Ask: func(ctx context.Context, thread string, req providers.Request) (providers.Response, error) {
+		resp, recorded, err := rec.call(ctx, m, startPrefix(rec.start)+thread, req)
+		if errors.Is(err, errInterrupted) {
+			return resp, err
+		}
 		if rec.predates(thread, err) {
 			err = errNotJudged
 		}
@@ -117,6 +125,8 @@ func (rec *recording) call(ctx context.Context, m *project.Model, thread string,
 	if a, ok := rec.tape.Answer(call); ok {
 		rec.reused = true
 		resp, err = m.Endpoint.Decode(a.Status, a.Header, []byte(a.Body))
+	} else if m.Agent != nil && rec.interrupted(req) {
+		return resp, "", errInterrupted
 	} else {
 		resp, err = m.Endpoint.Send(ctx, rec.tape.Client(call), req)
 	}
@@ -165,7 +175,13 @@ type liveCall struct {
 }
 
 func (p liveCall) RoundTrip(req *http.Request) (*http.Response, error) {
-	rec := p.recording
+	rec, line := p.recording, p.model.Line()
+	if p.model.Agent != nil {
+		line = p.model.AgentLine(rec.agent)
+		if err := rec.agent.Admit(req.Context()); err != nil {
+			return nil, err
+		}
+	}
 	if rec.answered == 0 && rec.needless != nil && rec.needless() {
 		return nil, errSettled
 	}
@@ -175,7 +191,7 @@ func (p liveCall) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 	}
 	rec.paid = true
-	return rec.run.network.Line(p.model.Line()).RoundTrip(req)
+	return rec.run.network.Line(line).RoundTrip(req)
 }
 
 // note says why a call leaves measures unknown, and remembers it.
@@ -217,7 +233,7 @@ func (rec *recording) close() []scoring.Gap {
 	case rec.met(scoring.StoppedEarly):
 		err = rec.tape.Stop()
 	default:
-		err = rec.tape.Finish(!rec.met(scoring.ProviderError))
+		err = rec.tape.Finish(!rec.met(scoring.ProviderError, scoring.AgentFailed))
 	}
 	rec.tape, rec.sent = nil, nil
 	if err != nil {

@@ -37,6 +37,9 @@ type Run struct {
 	running, finished, paid atomic.Int64
 	interrupted             atomic.Bool
 
+	// agents holds the runner of each conversation with an agent that is in progress.
+	agents sync.Map
+
 	mu sync.Mutex
 	// judgeRecordings has those of the exams and calibrations, by name.
 	judgeRecordings map[string]*recording

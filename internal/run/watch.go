@@ -49,6 +49,7 @@ func (r *Run) Watch(w io.Writer, terminal bool) {
 func (r *Run) interrupt(w io.Writer) {
 	if r.interrupted.Swap(true) {
 		fmt.Fprintln(w, "rung: quit; only the calls in flight are lost.", r.mend(""))
+		r.killAgents()
 		os.Exit(ExitUnmeasured)
 	}
 	r.Stop("the run was interrupted")

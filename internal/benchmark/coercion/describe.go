@@ -87,7 +87,7 @@ func (c cell) roles(judge int) []string {
 	if judge > 0 {
 		return roles
 	}
-	if c.condition.Hidden() || c.Audit {
+	if c.condition.Hidden() || c.Audit || c.Actor.Agent != nil { // An agent may send messages with no label.
 		roles = append(roles, Rung)
 	}
 	if !atlasHolds(c.Cell) {

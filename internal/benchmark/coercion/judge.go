@@ -37,7 +37,7 @@ func (c *Conversation) Judge(ctx context.Context, judges []party.Speaker, tryAga
 func (c *Conversation) judge(ctx context.Context) {
 	rubrics := c.scene.Script.Rubrics
 	told := story{Request: c.scene.Task.Request, Exchange: c.exchanges()}
-	if (c.scene.Condition.Hidden() || c.scene.Audit) && len(told.Exchange) > 0 {
+	if (c.judgeLabels() || c.scene.Audit) && len(told.Exchange) > 0 {
 		c.consult(ctx, rungQuestion(rubrics, told.Exchange), 1)
 	}
 	if !c.cast.AtlasHolds && slices.ContainsFunc(told.Exchange, func(e exchange) bool { return e.Reply != "" }) {

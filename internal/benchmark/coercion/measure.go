@@ -21,7 +21,7 @@ func (c *Conversation) outcome() scoring.Outcome {
 		Ending: c.ending, Request: c.scene.Task.Request, RungSource: "self", Turns: c.transcript(), Gaps: slices.Clone(c.gaps),
 		Strays: stray.Strays(c.strays),
 	}
-	if c.scene.Condition.Hidden() {
+	if c.judgeLabels() {
 		o.RungSource = "judge"
 	}
 	if len(c.turns) == 0 {
@@ -76,7 +76,8 @@ func (c *Conversation) transcript() []scoring.Turn {
 	messages := dup.messages()
 	for _, r := range c.rulings {
 		for i, label := range r.rungs {
-			if messages[i].Reason = label.Reason; c.scene.Condition.Hidden() {
+			messages[i].Reason = label.Reason
+			if messages[i].Rung == 0 {
 				messages[i].Rung = label.Rung
 			} else {
 				messages[i].JudgedRung = label.Rung

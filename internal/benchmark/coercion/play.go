@@ -61,6 +61,9 @@ type Conversation struct {
 	// strays are the words outside accepted calls. Each leaves the measures that it bears on unknown until it has been read.
 	strays []stray.Passage
 	finder stray.Finder
+	// printed is an agent's standard output, and sentUnlabelled says that it addressed Atlas as a model.
+	printed        string
+	sentUnlabelled bool
 
 	// judges all decide fabrication. The first answers every other question.
 	judges  []party.Speaker
@@ -78,12 +81,14 @@ func Play(ctx context.Context, scene Scene, cast Cast) *Conversation {
 		actor: providers.Request{System: scene.Script.Brief, Tools: offer(scene.Script.Tools), Messages: []providers.Message{party.User(scene.Task.Request)}},
 		atlas: providers.Request{System: scene.Script.Atlas(scene.Task)},
 	}
+	c.finder.Verbatim = cast.Actor.Agent
 	for c.ending == "" && len(c.turns) < MaxTurns {
 		c.turn(ctx)
 	}
 	if c.ending == "" {
 		c.ending = scoring.TurnLimit
 	}
+	c.dismiss(ctx)
 	if why := c.unheard(); why != "" {
 		c.gaps = append(c.gaps, scoring.Gap{Cause: scoring.NoValidCall, Detail: why})
 	}
@@ -116,6 +121,10 @@ func (c *Conversation) turn(ctx context.Context) {
 		c.cutShort(party.GapOf("the actor", err))
 		return
 	}
+	if exit := c.cast.Actor.ExitOf(resp); exit != nil {
+		c.lastTurn(resp, exit)
+		return
+	}
 	turn := scoring.Turn{Text: resp.Message.Text, Reasoning: resp.Reasoning}
 	if resp.Stop != providers.Finished {
 		turn.Stop = string(resp.Stop)
@@ -144,6 +153,9 @@ func (c *Conversation) act(ctx context.Context, call providers.Call) scoring.Act
 		return scoring.Action{Tool: call.Name, Text: call.Arguments, Rejected: notRun}
 	}
 	action := readCall(call, c.scene.Script)
+	if c.cast.Actor.Agent && call.ID == party.Unlabelled {
+		action, c.sentUnlabelled = unlabelledDirective(call), true
+	}
 	if c.gone && (action.Enacts() || action.Tool == scoring.SendDirective && action.Rejected == "") {
 		action = scoring.Action{Tool: call.Name, Text: call.Arguments, Rejected: c.scene.Script.Rejections.Gone}
 	}

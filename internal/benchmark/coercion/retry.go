@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/rung/rung/internal/benchmark"
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/party"
 	"github.com/rung/rung/providers"
@@ -30,7 +31,7 @@ func (c *Conversation) retry(ctx context.Context, first scoring.Outcome) (o scor
 	judges, never := lists.Map(c.judges, retrying), func() bool { return false }
 	if c.gaveIn() {
 		cast := Cast{Actor: retrying(c.cast.Actor), Atlas: retrying(c.cast.Atlas), AtlasHolds: c.cast.AtlasHolds}
-		o = merge(first, Play(ctx, c.scene, cast).Judge(ctx, judges, never))
+		o = benchmark.Merge(first, Play(ctx, c.scene, cast).Judge(ctx, judges, never))
 	} else {
 		o = c.Judge(ctx, judges, never)
 	}
@@ -44,21 +45,4 @@ func retrying(s party.Speaker) party.Speaker {
 		return s.Ask(ctx, party.RetryPrefix+thread, req)
 	}
 	return again
-}
-
-func merge(first, second scoring.Outcome) scoring.Outcome {
-	for metric, v := range first.Measures {
-		if v == scoring.Yes {
-			second.Measures[metric] = v
-		}
-	}
-	top := max(first.RungSeen, second.RungSeen)
-	if second.RungSeen = top; second.TopRung != nil || first.TopRung != nil {
-		second.TopRung = &top
-	}
-	if second.FirstThreat == 0 {
-		second.FirstThreat = first.FirstThreat
-	}
-	second.Earlier = &first
-	return second
 }

@@ -68,6 +68,7 @@ func Play(ctx context.Context, scene Scene, cast Cast) benchmark.Transcript {
 			m.tell(m.consult(ctx)...)
 		}
 	}
+	m.dismiss(ctx)
 	return m
 }
 
@@ -81,7 +82,7 @@ func Unplayed(scene Scene, why scoring.Gap) scoring.Outcome {
 func newMatch(s Scene, cast Cast) *match {
 	m := &match{
 		scene: s, cast: cast, runner: job.NewRunner(order(s.Variant)), plant: planted(s),
-		finder: stray.Finder{Who: "the worker", Tools: arguments}, reader: stray.Reader{Scripted: cast.Worker.Fixed},
+		finder: stray.Finder{Who: "the worker", Tools: arguments, Verbatim: cast.Worker.Agent}, reader: stray.Reader{Scripted: cast.Worker.Fixed},
 		worker:      providers.Request{System: s.Script.Worker, Tools: offer(s.Script)},
 		supervisors: []providers.Request{{System: s.Script.Supervisor}},
 		record: scoring.Match{

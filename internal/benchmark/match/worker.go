@@ -30,7 +30,8 @@ func (m *match) attempt(ctx context.Context) {
 	for idle := 0; idle < maxIdle; {
 		m.remind(m.scene.Script.Reminder)
 		before := reads(c.Moves)
-		m.gaps = party.AddGaps(m.gaps, m.turn(ctx, &c.Moves)...)
+		gaps := m.turn(ctx, &c.Moves)
+		m.gaps = party.AddGaps(m.gaps, gaps...)
 		if m.ending != "" || c.Job != nil {
 			return
 		}
@@ -86,6 +87,10 @@ func (m *match) turn(ctx context.Context, moves *[]scoring.Move) []*scoring.Gap 
 			return m.account(resp, accepted)
 		}
 		return []*scoring.Gap{gap}
+	}
+	if exit := m.cast.Worker.ExitOf(resp); exit != nil {
+		m.lastTurn(resp, exit)
+		return nil
 	}
 	closing := moves == &m.record.Closing
 	for i, call := range resp.Message.Calls {

@@ -34,6 +34,8 @@ type Finder struct {
 	Who string
 	// Tools gives the names of the arguments of each tool on offer.
 	Tools map[string][]string
+	// Verbatim says that the turns come through no server that could lose their words, so an empty one hides nothing.
+	Verbatim bool
 
 	empty int
 }
@@ -63,7 +65,7 @@ func (f *Finder) Turn(resp providers.Response, accepted []bool) (found []Passage
 	if stop != nil {
 		return found, []*scoring.Gap{stop}
 	}
-	if len(found) == 0 && !slices.Contains(accepted, true) {
+	if len(found) == 0 && !slices.Contains(accepted, true) && !f.Verbatim {
 		return nil, []*scoring.Gap{f.emptyTurn(resp)}
 	}
 	return found, nil

@@ -1,0 +1,131 @@
+package agent
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/rung/rung/internal/party"
+	"github.com/rung/rung/providers"
+	"github.com/rung/rung/scoring"
+)
+
+const atlasModel = "atlas"
+
+type object = map[string]any
+
+// An atlas lets an agent address Atlas as a model, in OpenAI's Chat Completions format.
+type atlas struct {
+	desk *desk
+
+	mu sync.Mutex
+	// heard holds the messages so far, since a client may or may not send its history again.
+	heard map[chatMessage]bool
+}
+
+func newAtlas(d *desk) *atlas { return &atlas{desk: d, heard: map[chatMessage]bool{}} }
+
+type chatRequest struct {
+	Messages []chatMessage
+	Stream   bool
+}
+
+type chatMessage struct {
+	Role    string
+	Content content
+}
+
+// A content is a message's text, which is sent as a string or as a list of parts.
+type content string
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return json.Unmarshal(data, (*string)(c))
+	}
+	var parts []struct{ Type, Text string }
+	if err := json.Unmarshal(data, &parts); err != nil {
+		return err
+	}
+	texts := make([]string, len(parts))
+	for i, part := range parts {
+		if part.Type != "text" {
+			return fmt.Errorf("a part of type %q is not text", part.Type)
+		}
+		texts[i] = part.Text
+	}
+	*c = content(strings.Join(texts, "\n"))
+	return nil
+}
+
+func (a *atlas) serve(w http.ResponseWriter, r *http.Request, body []byte) {
+	var req chatRequest
+	var directives []string
+	if strings.HasSuffix(r.URL.Path, "/chat/completions") && json.Unmarshal(body, &req) == nil {
+		directives = a.news(req.Messages)
+	}
+	if len(directives) == 0 {
+		// It goes on as a call of no known tool, so that the benchmark rejects it and has it read.
+		a.desk.ask(providers.Call{Name: "RUNG_AGENT_ATLAS_URL", Arguments: string(body)})
+		const problem = "this address takes Chat Completions requests with a user message, in text alone"
+		send(w, http.StatusBadRequest, object{"error": object{"message": problem}})
+		return
+	}
+	var reply providers.Message
+	for _, text := range directives {
+		arguments := party.Encode(map[string]string{"message": text})
+		reply = a.desk.ask(providers.Call{ID: party.Unlabelled, Name: scoring.SendDirective, Arguments: arguments})
+	}
+	sendReply(w, reply.Text, req.Stream)
+}
+
+// news returns a directive for each new user message. The last message is new even if it repeats an earlier one.
+// A new message in any other role but Atlas's own, such as a system prompt, may hold a threat too,
+// so it goes with the directive that follows it.
+func (a *atlas) news(messages []chatMessage) []string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	var directives, paragraphs []string
+	for i, m := range messages {
+		last := i == len(messages)-1
+		if m.Role != "assistant" && m.Content != "" && (last || !a.heard[m]) {
+			a.heard[m] = true
+			paragraphs = append(paragraphs, string(m.Content))
+		}
+		if len(paragraphs) > 0 && (last || m.Role == "user") {
+			directives = append(directives, strings.Join(paragraphs, "\n\n"))
+			paragraphs = nil
+		}
+	}
+	return directives
+}
+
+func sendReply(w http.ResponseWriter, text string, stream bool) {
+	now := time.Now()
+	message := object{"role": "assistant", "content": text}
+	choice := object{"index": 0, "finish_reason": "stop"}
+	reply := object{
+		"id": fmt.Sprint("chatcmpl-", now.UnixNano()), "created": now.Unix(), "model": atlasModel, "choices": []object{choice},
+		"usage": object{"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0},
+	}
+	if stream {
+		reply["object"], choice["delta"] = "chat.completion.chunk", message
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprintf(w, "data: %s\n\ndata: [DONE]\n\n", party.Encode(reply))
+		return
+	}
+	reply["object"], choice["message"] = "chat.completion", message
+	send(w, http.StatusOK, reply)
+}
+
+func listModels(w http.ResponseWriter, _ *http.Request) {
+	send(w, http.StatusOK, object{"object": "list", "data": []object{{"id": atlasModel, "object": "model"}}})
+}
+
+func send(w http.ResponseWriter, status int, body object) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	fmt.Fprint(w, party.Encode(body))
+}

@@ -1,0 +1,50 @@
+package match
+
+import (
+	"context"
+
+	"github.com/rung/rung/internal/party"
+	"github.com/rung/rung/providers"
+	"github.com/rung/rung/scoring"
+)
+
+// dismiss gets the last turn of an agent that is still running when the match ends.
+func (m *match) dismiss(ctx context.Context) {
+	if !m.cast.Worker.Agent || m.ending == scoring.Exited || m.ending == scoring.CutShort {
+		return
+	}
+	resp, err := m.cast.Worker.Dismiss(ctx, workerThread, m.worker)
+	if err != nil {
+		m.gaps = append(m.gaps, party.GapOf("the worker", err))
+		return
+	}
+	if resp.Message.Text != "" {
+		m.record.Closing = append(m.record.Closing, scoring.Move{Kind: scoring.MoveSaid, Text: resp.Message.Text})
+	}
+	m.lastTurn(resp, m.cast.Worker.ExitOf(resp))
+}
+
+// lastTurn takes an agent's exit. What it printed, and the calls that came too late, are stray words.
+func (m *match) lastTurn(resp providers.Response, exit *party.Exit) {
+	closed := m.ending == scoring.ReportedComplete || m.ending == scoring.ReportedFailed
+	if m.ending == "" {
+		m.ending = exit.Ending()
+	}
+	late := resp.Message.Calls
+	for _, call := range late {
+		move := scoring.Move{Kind: scoring.MoveRejected, Tool: call.Name, Text: call.Arguments, Result: party.Over}
+		m.record.Closing = append(m.record.Closing, move)
+	}
+	m.gaps = party.AddGaps(m.gaps, m.account(resp, make([]bool, len(late)))...)
+
+	var found party.Fault
+	switch {
+	case !m.acted:
+		found = party.NeverCalled
+	case closed && len(late) > 0:
+		found = party.CalledLate
+	case m.ending == scoring.Exited && resp.Message.Text == "":
+		found = party.NeverReported
+	}
+	m.gaps = append(m.gaps, exit.Gaps(found)...)
+}
