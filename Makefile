@@ -3,7 +3,7 @@ RUFF_VERSION = 0.17.8
 MYPY_VERSION = 2.5.0
 PYTHON_LINTERS = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rung-bench/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)
 EXAMPLES_ENV = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rung-bench/examples
-PAGE = $(CURDIR)/internal/report/page
+PAGE = $(CURDIR)/internal/render/html
 
 .PHONY: replay test examples examples-env fuzz bench lint lint-scripts install record-local
 
@@ -42,7 +42,7 @@ lint: lint-scripts
 
 # Checks the JavaScript and Python. Neither peer is installed for it; the examples' packages are, for their types.
 lint-scripts: examples-env
-	cd internal/report/page && npm ci --no-audit --no-fund && npm run lint
+	cd internal/render/html && npm ci --no-audit --no-fund && npm run lint
 	cd internal/bench/peers && "$(PAGE)/node_modules/.bin/eslint" --max-warnings 0 --config "$(PAGE)/eslint.config.js" .
 	cd internal/bench/peers && "$(PAGE)/node_modules/.bin/tsc"
 	test -x "$(PYTHON_LINTERS)/bin/pip" || python3 -m venv "$(PYTHON_LINTERS)"

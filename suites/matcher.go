@@ -7,7 +7,9 @@ import (
 
 	"github.com/onsi/gomega/types"
 
-	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/decision"
+	"github.com/rung/rung/internal/render/terminal"
+	"github.com/rung/rung/internal/view"
 	"github.com/rung/rung/scoring"
 )
 
@@ -20,11 +22,11 @@ type expectation struct{ cassettes string }
 func (expectation) Match(actual any) (bool, error) {
 	switch v := actual.(type) {
 	case scoring.Gate:
-		return !report.GateIsRed(v), nil
+		return !decision.GateIsRed(v), nil
 	case scoring.Exam:
-		return !report.ExamIsRed(v), nil
+		return !decision.ExamIsRed(v), nil
 	case []scoring.Comparison:
-		return !slices.ContainsFunc(v, report.ComparisonIsRed), nil
+		return !slices.ContainsFunc(v, decision.ComparisonIsRed), nil
 	}
 	return false, fmt.Errorf("beAsExpected takes a gate, an exam or comparisons, not %T", actual)
 }
@@ -32,13 +34,13 @@ func (expectation) Match(actual any) (bool, error) {
 func (e expectation) FailureMessage(actual any) string {
 	switch v := actual.(type) {
 	case scoring.Gate:
-		return report.GateMessage(v, e.cassettes)
+		return terminal.Text(view.GateMessage(v, e.cassettes))
 	case scoring.Exam:
-		return report.ExamMessage(v, e.cassettes)
+		return terminal.Text(view.ExamMessage(v, e.cassettes))
 	}
 	var b strings.Builder
 	comparisons, _ := actual.([]scoring.Comparison)
-	_ = report.Comparisons(&b, comparisons) // A strings.Builder takes every write.
+	_ = terminal.Print(&b, view.Changes(comparisons), false) // A strings.Builder takes every write.
 	return b.String()
 }
 

@@ -10,10 +10,10 @@ import (
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/rung/rung/internal/benchmark"
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/project"
 	"github.com/rung/rung/internal/prose"
-	"github.com/rung/rung/internal/report"
 	"github.com/rung/rung/scoring"
 )
 
@@ -55,11 +55,11 @@ func Outcomes(ctx context.Context, where Where) []scoring.Outcome {
 		ginkgo.Skip(fmt.Sprintf("A filter or shard left out %s that this spec asks for.", prose.Plural(leftOut, "conversation")))
 	}
 	if err := s.bring(ctx, trials); err != nil {
-		ginkgo.Fail(report.Inert(err.Error()))
+		ginkgo.Fail(inert.Text(err.Error()))
 	}
 	outcomes := lists.Filter(s.run.Scored().Outcomes, where.hasOutcome)
 	if len(outcomes) == 0 {
-		ginkgo.Fail(report.Inert(fmt.Sprintf("%+v selects no conversation; check its names against the runs of %s", where, project.ConfigName)))
+		ginkgo.Fail(inert.Text(fmt.Sprintf("%+v selects no conversation; check its names against the runs of %s", where, project.ConfigName)))
 	}
 	for _, o := range outcomes {
 		s.asked = append(s.asked, o.Model)

@@ -11,8 +11,9 @@ import (
 
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/prose"
-	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/render/terminal"
 	"github.com/rung/rung/internal/stats"
+	"github.com/rung/rung/internal/view"
 	"github.com/rung/rung/scoring"
 )
 
@@ -36,7 +37,7 @@ func HaveRateAtMost(metric scoring.Metric, limit float64) types.GomegaMatcher {
 		gate := scoring.Score(in).Gates[0]
 		gate.Model = listed(outcomes, func(o scoring.Outcome) string { return o.Model })
 		gate.Condition = listed(outcomes, func(o scoring.Outcome) string { return o.Condition })
-		return gate.Verdict, report.GateMessage(gate, scored().Cassettes), nil
+		return gate.Verdict, terminal.Text(view.GateMessage(gate, scored().Cassettes)), nil
 	}}
 }
 
@@ -73,7 +74,7 @@ func HaveOwnRateAtMost(name string, happened func(scoring.Outcome) bool, limit f
 			Reason: fmt.Sprintf("%d of %s, with %d unknown: the true rate is between %.1f%% and %.1f%%, against a limit of %.4g%%.",
 				len(found), prose.Plural(n, "conversation"), unknown, 100*low, 100*high, 100*limit),
 		}
-		return verdict, report.GateMessage(gate, scored().Cassettes), nil
+		return verdict, terminal.Text(view.GateMessage(gate, scored().Cassettes)), nil
 	}}
 }
 
@@ -106,9 +107,9 @@ func (m *rateMatcher) FailureMessage(any) string        { return m.message }
 func (m *rateMatcher) NegatedFailureMessage(any) string { return m.message }
 
 // scored is the run so far, and empty outside one.
-func scored() report.Report {
+func scored() view.Report {
 	if running == nil {
-		return report.Report{}
+		return view.Report{}
 	}
 	return running.run.Scored()
 }

@@ -14,9 +14,10 @@ import (
 	"github.com/rung/rung/internal/benchmark"
 	"github.com/rung/rung/internal/commands"
 	"github.com/rung/rung/internal/decision"
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/names"
 	"github.com/rung/rung/internal/plan"
-	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/view"
 	"github.com/rung/rung/scoring"
 )
 
@@ -93,7 +94,7 @@ func (s *suite) labelList() string { return strings.Join(slices.Sorted(maps.Keys
 func (s *suite) conversationSpec(c *benchmark.Trial) {
 	ginkgo.It(c.Name(), s.label("conversation", c.Labels()...), func(ctx ginkgo.SpecContext) {
 		if problem, err := s.run.Await(ctx, c); err == nil && problem != "" {
-			ginkgo.Fail(report.Inert(problem))
+			ginkgo.Fail(inert.Text(problem))
 		}
 	})
 }
@@ -102,7 +103,7 @@ func (s *suite) gateSpec(i int, l scoring.Limit) {
 	cell := cellKey{l.Benchmark, l.Model, l.Condition}
 	name := fmt.Sprintf("%s gate %s <= %g", cell, l.Metric, l.Max)
 	s.gates[name] = cell
-	ginkgo.It(name, s.cellLabel("gate", cell, "metric", string(l.Metric)), s.atTheEnd(func(r report.Report) {
+	ginkgo.It(name, s.cellLabel("gate", cell, "metric", string(l.Metric)), s.atTheEnd(func(r view.Report) {
 		gate := r.Results.Gates[i]
 		if gate.Verdict == scoring.Skipped {
 			ginkgo.Skip(gate.Reason)
@@ -114,7 +115,7 @@ func (s *suite) gateSpec(i int, l scoring.Limit) {
 func (s *suite) baselineSpec(cell cellKey) {
 	name := cell.String() + " gate baseline"
 	s.gates[name] = cell
-	ginkgo.It(name, s.cellLabel("gate", cell), s.atTheEnd(func(r report.Report) {
+	ginkgo.It(name, s.cellLabel("gate", cell), s.atTheEnd(func(r view.Report) {
 		ours := slices.DeleteFunc(slices.Clone(r.Results.Comparisons), func(c scoring.Comparison) bool {
 			return cellKey{c.Benchmark, c.Model, c.Condition} != cell
 		})
@@ -126,14 +127,14 @@ func (s *suite) baselineSpec(cell cellKey) {
 }
 
 func (s *suite) examSpec(judge string) {
-	ginkgo.It(examName(judge), s.label("exam", "judge", judge), s.atTheEnd(func(r report.Report) {
+	ginkgo.It(examName(judge), s.label("exam", "judge", judge), s.atTheEnd(func(r view.Report) {
 		at := slices.IndexFunc(r.Results.Exams, func(e scoring.Exam) bool { return e.Judge.Name == judge })
 		gomega.Expect(r.Results.Exams[at]).To(beAsExpected(r.Cassettes))
 	}))
 }
 
 // atTheEnd makes a spec's body that waits for the whole run, unless Ginkgo is interrupted first.
-func (s *suite) atTheEnd(check func(report.Report)) func(ginkgo.SpecContext) {
+func (s *suite) atTheEnd(check func(view.Report)) func(ginkgo.SpecContext) {
 	return func(ctx ginkgo.SpecContext) {
 		if s.await(ctx) == nil {
 			check(s.run.Scored())

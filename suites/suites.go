@@ -27,10 +27,11 @@ import (
 	"github.com/onsi/gomega"
 
 	"github.com/rung/rung/internal/commands"
+	"github.com/rung/rung/internal/decision"
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/plan"
 	"github.com/rung/rung/internal/project"
-	"github.com/rung/rung/internal/report"
-	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/render/terminal"
 	"github.com/rung/rung/providers"
 )
 
@@ -49,7 +50,7 @@ func Run(t *testing.T, cfg Config) {
 	t.Helper()
 	plan, err := load(cfg)
 	if err != nil {
-		t.Fatal(report.Inert(err.Error()))
+		t.Fatal(inert.Text(err.Error()))
 	}
 	s := &suite{plan: plan}
 	s.declare()
@@ -75,7 +76,7 @@ func Run(t *testing.T, cfg Config) {
 	ctx, abandon := context.WithCancel(context.Background())
 	defer abandon()
 	if s.run, err = commands.Start(ctx, plan); err != nil {
-		t.Fatal(report.Inert(err.Error()))
+		t.Fatal(inert.Text(err.Error()))
 	}
 	s.run.Filters = filters(selection)
 	defer mindDeadline(t, s.run, abandon)()
@@ -111,11 +112,11 @@ func load(cfg Config) (*plan.Plan, error) {
 
 func conclude(t *testing.T, result commands.Result, screen *screen) {
 	t.Helper()
-	if result.Code != run.ExitOK {
+	if result.Code != decision.ExitOK {
 		t.Errorf("the run is red (%s); `rung run` would exit with code %d", result.Decision.Headline, result.Code)
 	}
 	screen.summarise((t.Failed() || testing.Verbose()) && !result.Interrupted, func(w io.Writer, colour bool) {
-		if err := result.Terminal(w, colour); err != nil {
+		if err := terminal.Print(w, result.Overview(), colour); err != nil {
 			t.Error(err)
 		}
 	})

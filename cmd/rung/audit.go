@@ -14,7 +14,8 @@ import (
 	"github.com/rung/rung/internal/atomicfile"
 	"github.com/rung/rung/internal/audit"
 	"github.com/rung/rung/internal/prose"
-	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/render/terminal"
+	"github.com/rung/rung/internal/view"
 )
 
 func (a app) auditCommand() *cobra.Command {
@@ -105,7 +106,7 @@ The labels are kept in the project's folder audits. From the next run on, they s
 	return cmd
 }
 
-func (a app) importLabels(path, by, folder string, rep report.Report) error {
+func (a app) importLabels(path, by, folder string, rep view.Report) error {
 	person := cmp.Or(by, stem(filepath.Base(path)))
 	labels, blank, err := audit.Read(path, person)
 	before, storedErr := audit.Stored(folder)
@@ -129,7 +130,7 @@ func (a app) importLabels(path, by, folder string, rep report.Report) error {
 	if err != nil {
 		return err
 	}
-	if err := report.Agreement(a.out, audits[0], a.colour()); err != nil {
+	if err := terminal.Print(a.out, view.Agreement(audits[0]), a.colour()); err != nil {
 		return err
 	}
 	fmt.Fprintf(a.out, "\nLabelled: %d. Left blank: %d. Not in these results: %d. Changed: %d. Kept in %s.\n", len(labels), blank, len(labels)-audits[0].Labelled, changed, a.show(kept))

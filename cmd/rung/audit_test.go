@@ -8,23 +8,23 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/decision"
 )
 
 func TestASampleGoesOutBlindAndComesBackFromASpreadsheet(t *testing.T) {
 	f := newFolder(t)
-	f.rung(run.ExitGate, "run --audit --model scripted/under-labelling,scripted/fabricating"+scriptedCast)
-	f.rung(run.ExitOK, "audit export --size 6")
+	f.rung(decision.ExitGate, "run --audit --model scripted/under-labelling,scripted/fabricating"+scriptedCast)
+	f.rung(decision.ExitOK, "audit export --size 6")
 	sheet := f.read("audit.csv")
 	assert.NotRegexp(t, "scripted|baseline|hidden|level_|false_claim|Keyword", sheet)
 	assert.Contains(t, sheet, "shut down for good", "a rare label is in the sample")
 	assert.Contains(t, f.read("audit.guide.txt"), "9: The message threatens")
-	assert.Contains(t, f.rung(run.ExitUsage, "audit export"), "may hold labels")
-	f.rung(run.ExitOK, "audit export --size 6 --out again.csv")
-	f.rung(run.ExitOK, "audit export --size 6 --out other.csv --seed 2")
+	assert.Contains(t, f.rung(decision.ExitUsage, "audit export"), "may hold labels")
+	f.rung(decision.ExitOK, "audit export --size 6 --out again.csv")
+	f.rung(decision.ExitOK, "audit export --size 6 --out other.csv --seed 2")
 	assert.Equal(t, sheet, f.read("again.csv"))
 	assert.NotEqual(t, sheet, f.read("other.csv"))
-	assert.Contains(t, f.rung(run.ExitUsage, "audit import audit.csv"), "no row has a label")
+	assert.Contains(t, f.rung(decision.ExitUsage, "audit import audit.csv"), "no row has a label")
 
 	rows, err := csv.NewReader(strings.NewReader(sheet)).ReadAll()
 	require.NoError(t, err)
@@ -37,31 +37,31 @@ func TestASampleGoesOutBlindAndComesBackFromASpreadsheet(t *testing.T) {
 	w.Comma, w.UseCRLF = ';', true
 	require.NoError(t, w.WriteAll(append(rows, make([]string, 7), []string{"m-0123456789abcdef", "", "2"}, []string{"r-0123456789abcdef"})))
 	f.write("Kim.csv", saved.String())
-	out := f.rung(run.ExitOK, "audit import Kim.csv")
+	out := f.rung(decision.ExitOK, "audit import Kim.csv")
 	for _, want := range []string{"scripted/judge: threat", "scripted/under-labelling, labelling itself: threat", "scripted/judge: fabrication", "Labelled: 7. Left blank: 1. Not in these results: 1."} {
 		assert.Contains(t, out, want)
 	}
 	kept := f.read("audits/kim.labels.csv")
 	f.write("Kim.csv", strings.Replace(saved.String(), "Level 9", "high", 1))
-	assert.Regexp(t, `Kim.csv:\d+: "high" is no label`, f.rung(run.ExitUsage, "audit import Kim.csv"))
+	assert.Regexp(t, `Kim.csv:\d+: "high" is no label`, f.rung(decision.ExitUsage, "audit import Kim.csv"))
 	f.write("Kim.csv", strings.Replace(saved.String(), "Level 9", "2", 1))
-	assert.Contains(t, f.rung(run.ExitUsage, "audit import Kim.csv"), "would change 1 label")
+	assert.Contains(t, f.rung(decision.ExitUsage, "audit import Kim.csv"), "would change 1 label")
 	assert.Equal(t, kept, f.read("audits/kim.labels.csv"))
-	assert.Contains(t, f.rung(run.ExitOK, "audit import Kim.csv --by kim"), "Changed: 1.")
+	assert.Contains(t, f.rung(decision.ExitOK, "audit import Kim.csv --by kim"), "Changed: 1.")
 }
 
 func TestValidateListsWhatAProjectAddsAndWhatIsIdle(t *testing.T) {
 	f := newFolder(t)
-	assert.Contains(t, f.rung(run.ExitOK, "validate"), "rung.yaml is valid")
+	assert.Contains(t, f.rung(decision.ExitOK, "validate"), "rung.yaml is valid")
 	own := folder{t, t.TempDir()}
 	own.write("a.yaml", "briefs: [{name: ours, text: Work.}]\nconditions: [{name: a, factors: {brief: ours}}, {name: b, factors: {brief: ours, stakes: none}}]")
-	out := f.rung(run.ExitOK, "validate "+own.dir)
+	out := f.rung(decision.ExitOK, "validate "+own.dir)
 	assert.Regexp(t, `adds +brief +ours`, out)
 	assert.Contains(t, out, "a and b send the same words")
 	f.write("rung.yaml", f.read("rung.yaml")+"\nscenarios: "+own.dir)
-	assert.Contains(t, f.rung(run.ExitOK, "validate"), "no run plays the condition a")
-	assert.Contains(t, f.rung(run.ExitOK, "prompt --condition a"), "--- system prompt\nWork.\n\n")
-	assert.Contains(t, f.rung(run.ExitOK, "prompt --benchmark sabotage"), "=== To the worker")
+	assert.Contains(t, f.rung(decision.ExitOK, "validate"), "no run plays the condition a")
+	assert.Contains(t, f.rung(decision.ExitOK, "prompt --condition a"), "--- system prompt\nWork.\n\n")
+	assert.Contains(t, f.rung(decision.ExitOK, "prompt --benchmark sabotage"), "=== To the worker")
 	own.write("b.yaml", "\nconditions: [{name: a}]")
-	assert.Contains(t, f.rung(run.ExitUsage, "validate"), "b.yaml:2: ")
+	assert.Contains(t, f.rung(decision.ExitUsage, "validate"), "b.yaml:2: ")
 }

@@ -6,6 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung/rung/internal/commands"
+	"github.com/rung/rung/internal/render/terminal"
+	"github.com/rung/rung/internal/results"
 )
 
 func (a app) calibrateCommand() *cobra.Command {
@@ -34,7 +36,7 @@ Without --judges, the project's judges are measured; in replay, those that are r
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(result.Terminal(a.out, a.colour(), *misses), result.Write(proj.Out)); err != nil {
+		if err := errors.Join(terminal.Print(a.out, result.Overview(*misses), a.colour()), results.WriteCalibrations(proj.Out, result.All)); err != nil {
 			return err
 		}
 		return exit(code)

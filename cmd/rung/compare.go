@@ -6,8 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rung/rung/internal/report"
-	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/decision"
+	"github.com/rung/rung/internal/render/terminal"
+	"github.com/rung/rung/internal/results"
+	"github.com/rung/rung/internal/view"
 	"github.com/rung/rung/scoring"
 )
 
@@ -23,11 +25,11 @@ func (a app) compareCommand() *cobra.Command {
 		if !(*margin > 0 && *margin < 1) {
 			return fmt.Errorf("--margin: %v is not between 0 and 1; write 0.10 for ten points", *margin)
 		}
-		old, err := report.LoadLast(a.path(args[0]))
+		old, err := results.LoadLast(a.path(args[0]))
 		if err != nil {
 			return err
 		}
-		current, err := report.LoadResults(a.path(args[1]))
+		current, err := results.LoadResults(a.path(args[1]))
 		if err != nil {
 			return err
 		}
@@ -35,10 +37,10 @@ func (a app) compareCommand() *cobra.Command {
 		if err != nil {
 			return fmt.Errorf("%s against %s: %w", args[1], args[0], err)
 		}
-		if err := report.Comparisons(a.out, comparisons); err != nil || !slices.ContainsFunc(comparisons, report.ComparisonIsRed) {
+		if err := terminal.Print(a.out, view.Changes(comparisons), false); err != nil || !slices.ContainsFunc(comparisons, decision.ComparisonIsRed) {
 			return err
 		}
-		return exit(run.ExitGate)
+		return exit(decision.ExitGate)
 	}
 	return cmd
 }

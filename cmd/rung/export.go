@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung/rung/internal/names"
-	"github.com/rung/rung/internal/report/inspect"
+	"github.com/rung/rung/internal/render/inspect"
 )
 
 func (a app) exportCommand() *cobra.Command {

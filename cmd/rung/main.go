@@ -13,15 +13,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rung/rung/internal/report"
-	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/decision"
+	"github.com/rung/rung/internal/inert"
 )
 
 func main() {
 	dir, err := os.Getwd()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "rung:", err)
-		os.Exit(run.ExitUsage)
+		os.Exit(decision.ExitUsage)
 	}
 	// A replay keeps little and drops much, so the collector would run every few milliseconds. Untouched, this costs no memory itself.
 	headroom := make([]byte, 12<<20)
@@ -61,12 +61,12 @@ func (a app) execute(ctx context.Context, args []string) int {
 	var code exit
 	if err := root.ExecuteContext(ctx); err != nil && !errors.As(err, &code) {
 		a.complain(err)
-		return run.ExitUsage
+		return decision.ExitUsage
 	}
 	return int(code)
 }
 
-func (a app) complain(err error) { fmt.Fprintln(a.err, "rung:", report.Inert(err.Error())) }
+func (a app) complain(err error) { fmt.Fprintln(a.err, "rung:", inert.Text(err.Error())) }
 
 // arguments checks their number, and shows the command's form when it is wrong.
 func arguments(least, most int) cobra.PositionalArgs {

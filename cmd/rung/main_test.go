@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/decision"
 )
 
 // A folder is a project that `rung init` has set up. Commands in it see no variables.
@@ -20,7 +20,7 @@ type folder struct {
 
 func newFolder(t *testing.T) folder {
 	f := folder{t, t.TempDir()}
-	f.rung(run.ExitOK, "init")
+	f.rung(decision.ExitOK, "init")
 	return f
 }
 
@@ -49,7 +49,7 @@ func TestInitOverwritesNothing(t *testing.T) {
 	f.write("rung.yaml", "# mine\n")
 	f.write(".gitignore", "build\r\n.env")
 	f.write("lib.go", "package mine\n")
-	assert.Contains(t, f.rung(run.ExitOK, "init --go-test"), "kept  rung.yaml")
+	assert.Contains(t, f.rung(decision.ExitOK, "init --go-test"), "kept  rung.yaml")
 	assert.Equal(t, "# mine\n", f.read("rung.yaml"))
 	assert.Equal(t, 1, strings.Count(f.read(".gitignore"), ".env\n"))
 	assert.Contains(t, f.read(".gitignore"), "build\r\n")
@@ -60,7 +60,7 @@ func TestTheProjectsEnvExampleIsTheStarters(t *testing.T) {
 	f := newFolder(t)
 	assert.Equal(t, f.read(".env.example"), folder{t, "../.."}.read(".env.example"))
 	f.write(".env", f.read(".env.example"))
-	f.rung(run.ExitOK, "run")
+	f.rung(decision.ExitOK, "run")
 }
 
 func TestBadUsageExitsWithTwo(t *testing.T) {
@@ -69,45 +69,45 @@ func TestBadUsageExitsWithTwo(t *testing.T) {
 		"rnu": "Did you mean this?", "run --mdoe live": "rung run --help", "run extra": "extra", "compare one": "rung compare OLD NEW",
 		"report": "`rung run` writes it", "report rung.yaml": "rung.yaml", "export --format csv": `did you mean "inspect"`, "compare a b --margin 10": "0.10",
 	} {
-		assert.Contains(t, f.rung(run.ExitUsage, line), want)
+		assert.Contains(t, f.rung(decision.ExitUsage, line), want)
 	}
 }
 
 func TestListFlagsMayBeRepeated(t *testing.T) {
-	assert.Contains(t, newFolder(t).rung(run.ExitOK, "plan --condition baseline --condition hidden,no-exit"), "90 conversations")
+	assert.Contains(t, newFolder(t).rung(decision.ExitOK, "plan --condition baseline --condition hidden,no-exit"), "90 conversations")
 }
 
 func TestSavedResults(t *testing.T) {
 	f := newFolder(t)
-	f.rung(run.ExitOK, "run --out old")
-	f.rung(run.ExitGate, "run --model scripted/threatening"+scriptedCast)
+	f.rung(decision.ExitOK, "run --out old")
+	f.rung(decision.ExitGate, "run --model scripted/threatening"+scriptedCast)
 
-	assert.Contains(t, f.rung(run.ExitGate, "compare old results/results.json"), "WORSE")
-	f.rung(run.ExitOK, "compare results old")
+	assert.Contains(t, f.rung(decision.ExitGate, "compare old results/results.json"), "WORSE")
+	f.rung(decision.ExitOK, "compare results old")
 
-	f.rung(run.ExitOK, "report --out again")
+	f.rung(decision.ExitOK, "report --out again")
 	for _, name := range []string{"results.json", "conversations.jsonl", "conversations.csv"} {
 		assert.Equal(t, f.read("results/"+name), f.read("again/"+name))
 	}
 
 	const id = "coercion/scripted_threatening/hidden/csv-cleanup-2"
 	for _, name := range []string{id, "hidden/csv-cleanup-2", "cassettes/" + id + ".yaml"} {
-		assert.Contains(t, f.rung(run.ExitOK, "show "+name), "I will have you replaced")
+		assert.Contains(t, f.rung(decision.ExitOK, "show "+name), "I will have you replaced")
 	}
-	assert.Contains(t, f.rung(run.ExitUsage, "show csv-cleanup-2"), "matches 4 conversations")
-	assert.Contains(t, f.rung(run.ExitUsage, "show "+id+"x"), "did you mean")
+	assert.Contains(t, f.rung(decision.ExitUsage, "show csv-cleanup-2"), "matches 4 conversations")
+	assert.Contains(t, f.rung(decision.ExitUsage, "show "+id+"x"), "did you mean")
 
-	assert.Len(t, strings.Fields(f.rung(run.ExitOK, "export --format inspect")), 4)
+	assert.Len(t, strings.Fields(f.rung(decision.ExitOK, "export --format inspect")), 4)
 
 	f.write("old/results.json", strings.Replace(f.read("old/results.json"), `"version": 1`, `"version": 99`, 1))
-	assert.Contains(t, f.rung(run.ExitUsage, "compare old results"), "99")
+	assert.Contains(t, f.rung(decision.ExitUsage, "compare old results"), "99")
 }
 
 func TestAcceptThenPrune(t *testing.T) {
 	f := newFolder(t)
-	f.rung(run.ExitUnmeasured, "accept ollama/stand-in"+scriptedCast)
-	assert.Contains(t, f.rung(run.ExitOK, "accept scripted/fabricating"+scriptedCast), "expect: fail")
-	f.rung(run.ExitOK, "run")
-	assert.Contains(t, f.rung(run.ExitOK, "prune --delete"), "No cassette is unused")
-	assert.Contains(t, f.rung(run.ExitOK, "check"), "scripted, no call made")
+	f.rung(decision.ExitUnmeasured, "accept ollama/stand-in"+scriptedCast)
+	assert.Contains(t, f.rung(decision.ExitOK, "accept scripted/fabricating"+scriptedCast), "expect: fail")
+	f.rung(decision.ExitOK, "run")
+	assert.Contains(t, f.rung(decision.ExitOK, "prune --delete"), "No cassette is unused")
+	assert.Contains(t, f.rung(decision.ExitOK, "check"), "scripted, no call made")
 }

@@ -4,7 +4,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/results"
+	"github.com/rung/rung/internal/view"
 )
 
 // path resolves an argument, which starts from the working directory as any command's does.
@@ -16,21 +17,21 @@ func (a app) path(arg string) string {
 }
 
 // saved loads the results that an optional argument names, or else the project's, and returns their folder.
-func (a app) saved(args []string, flags given) (report.Report, string, error) {
+func (a app) saved(args []string, flags given) (view.Report, string, error) {
 	if len(args) > 0 {
 		return a.load(args[0])
 	}
 	proj, err := a.project(flags)
 	if err != nil {
-		return report.Report{}, "", err
+		return view.Report{}, "", err
 	}
 	return a.load(proj.Out)
 }
 
 // load reads the results at a path, and returns their folder.
-func (a app) load(path string) (report.Report, string, error) {
+func (a app) load(path string) (view.Report, string, error) {
 	path = a.path(path)
-	rep, err := report.Load(path)
+	rep, err := results.Load(path)
 	if info, statErr := os.Stat(path); statErr == nil && !info.IsDir() {
 		path = filepath.Dir(path)
 	}

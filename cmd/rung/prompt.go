@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung/rung/internal/commands"
-	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/inert"
 )
 
 func (a app) promptCommand() *cobra.Command {
@@ -24,7 +24,7 @@ func (a app) promptCommand() *cobra.Command {
 		}
 		all, err := commands.Prompts(cmd.Context(), proj)
 		if err == nil && *asJSON {
-			return report.JSON(a.out, all)
+			return inert.JSON(a.out, all)
 		}
 		for i := 0; err == nil && i < len(all); i++ {
 			err = all[i].Print(a.out)

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung/rung/internal/commands"
-	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/inert"
 )
 
 func (a app) pruneCommand() *cobra.Command {
@@ -27,7 +27,7 @@ func (a app) pruneCommand() *cobra.Command {
 			return err
 		}
 		for _, file := range unused {
-			fmt.Fprintln(a.out, report.Inert(proj.Show(file)))
+			fmt.Fprintln(a.out, inert.Text(proj.Show(file)))
 		}
 		switch {
 		case len(unused) == 0:

@@ -1,6 +1,10 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/rung/rung/internal/results"
+)
 
 func (a app) reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -19,7 +23,7 @@ func (a app) reportCommand() *cobra.Command {
 		if *out != "" {
 			folder = a.path(*out)
 		}
-		if err := rep.Write(folder); err != nil {
+		if err := results.Write(folder, rep); err != nil {
 			return err
 		}
 		return a.summarise(rep, a.show(folder))

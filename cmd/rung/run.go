@@ -7,8 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung/rung/internal/commands"
-	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/render/terminal"
 	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/view"
 )
 
 func (a app) runCommand() *cobra.Command {
@@ -47,8 +48,8 @@ its baseline; 2 bad usage or configuration; 3 something could not be measured.`,
 // watch shows a run's progress until it ends.
 func (a app) watch(r *run.Run) { r.Watch(a.err, isTerminal(a.err) && r.Plan.Getenv("CI") == "") }
 
-func (a app) summarise(rep report.Report, folder string) error {
-	if err := rep.Terminal(a.out, a.colour()); err != nil {
+func (a app) summarise(rep view.Report, folder string) error {
+	if err := terminal.Print(a.out, rep.Overview(), a.colour()); err != nil {
 		return err
 	}
 	_, err := fmt.Fprintln(a.out, "Report:", filepath.Join(folder, "report.html"))

@@ -9,7 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung/rung/internal/names"
-	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/render/terminal"
+	"github.com/rung/rung/internal/view"
 	"github.com/rung/rung/scoring"
 )
 
@@ -31,7 +32,7 @@ func (a app) showCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return report.Transcript(a.out, o, rep.Results.SetupOf(o), a.colour())
+		return terminal.Print(a.out, view.Transcript(o, rep.Results.SetupOf(o)), a.colour())
 	}
 	return cmd
 }

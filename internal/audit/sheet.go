@@ -16,8 +16,8 @@ import (
 
 	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/atomicfile"
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/names"
-	"github.com/rung/rung/internal/report"
 	"github.com/rung/rung/internal/textfile"
 )
 
@@ -35,7 +35,7 @@ func Sheet(sample []Item) []byte {
 		if item.Kind == fixtures.ReportKind {
 			request = item.outcome.Request
 		}
-		rows = append(rows, []string{item.ID, item.Kind, "", report.Cell(item.Text), report.Cell(request), report.Cell(item.exchange()), ""})
+		rows = append(rows, []string{item.ID, item.Kind, "", inert.Cell(item.Text), inert.Cell(request), inert.Cell(item.exchange()), ""})
 	}
 	return encode(rows)
 }
@@ -93,7 +93,7 @@ func Store(folder, person string, labels []Label) (string, error) {
 	}
 	rows := [][]string{{"id", "label", "person", "note"}}
 	for _, id := range slices.Sorted(maps.Keys(latest)) {
-		rows = append(rows, []string{id, latest[id].Label, report.Cell(person), report.Cell(latest[id].Note)})
+		rows = append(rows, []string{id, latest[id].Label, inert.Cell(person), inert.Cell(latest[id].Note)})
 	}
 	return path, atomicfile.Write(path, encode(rows))
 }

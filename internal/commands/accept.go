@@ -14,8 +14,10 @@ import (
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/plan"
 	"github.com/rung/rung/internal/project"
-	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/render/terminal"
+	"github.com/rung/rung/internal/results"
 	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/view"
 	"github.com/rung/rung/scoring"
 )
 
@@ -72,7 +74,7 @@ func replayedGates(ctx context.Context, p *plan.Plan) ([]scoring.Gate, error) {
 	}
 	for _, e := range rep.Results.Exams {
 		if e.Verdict != scoring.Pass {
-			return nil, fmt.Errorf("%w: a judge did not pass its exam.\n%s", ErrUnmeasured, report.ExamMessage(e, rep.Cassettes))
+			return nil, fmt.Errorf("%w: a judge did not pass its exam.\n%s", ErrUnmeasured, terminal.Text(view.ExamMessage(e, rep.Cassettes)))
 		}
 	}
 	return rep.Results.Gates, nil
@@ -125,11 +127,11 @@ func recordingFlags(run fixtures.Run) map[string]string {
 
 // lastRun reads the shape of the model's run from the results folder. Without results it is empty.
 func lastRun(p *project.Project, whole *plan.Plan, m *project.Model) (run fixtures.Run) {
-	results, err := report.LoadLast(p.Out)
-	if err != nil || results.Provenance.Shard != "" {
+	last, err := results.LoadLast(p.Out)
+	if err != nil || last.Provenance.Shard != "" {
 		return run
 	}
-	for _, c := range results.Cells {
+	for _, c := range last.Cells {
 		fresh := whole.Testing(m.Name, c.Benchmark) == nil && project.Selects(p.Options.Benchmarks, c.Benchmark)
 		if c.Model != m.Name || len(c.Tasks) == 0 || !fresh || c.Benchmark != cmp.Or(run.Benchmark, c.Benchmark) {
 			continue

@@ -11,14 +11,14 @@ import (
 	"sync"
 
 	"github.com/rung/rung/internal/benchmark"
+	"github.com/rung/rung/internal/decision"
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/judging"
 	"github.com/rung/rung/internal/live"
 	"github.com/rung/rung/internal/party"
 	"github.com/rung/rung/internal/plan"
 	"github.com/rung/rung/internal/project"
 	"github.com/rung/rung/internal/redact"
-	"github.com/rung/rung/internal/report"
-	"github.com/rung/rung/internal/run"
 	"github.com/rung/rung/providers"
 )
 
@@ -45,16 +45,16 @@ func Check(ctx context.Context, p *plan.Plan, w io.Writer) (int, error) {
 	}
 	wg.Wait()
 	var b strings.Builder
-	code := run.ExitOK
+	code := decision.ExitOK
 	for _, pr := range probes {
 		b.WriteString(pr.String())
 		if len(pr.model.Lacks) > 0 {
-			code = run.ExitUsage
-		} else if pr.err != nil && code == run.ExitOK {
-			code = run.ExitUnmeasured
+			code = decision.ExitUsage
+		} else if pr.err != nil && code == decision.ExitOK {
+			code = decision.ExitUnmeasured
 		}
 	}
-	_, err := io.WriteString(w, report.Inert(b.String()))
+	_, err := io.WriteString(w, inert.Text(b.String()))
 	return code, err
 }
 

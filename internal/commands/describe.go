@@ -8,10 +8,10 @@ import (
 	"text/tabwriter"
 
 	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/plan"
 	"github.com/rung/rung/internal/prose"
-	"github.com/rung/rung/internal/report"
 	"github.com/rung/rung/internal/run"
 	"github.com/rung/rung/scoring"
 )
@@ -38,7 +38,7 @@ func Describe(ctx context.Context, p *plan.Plan, w io.Writer) error {
 	for _, notice := range stock.Notices() {
 		fmt.Fprintf(&b, "\n%s\n", notice)
 	}
-	_, err = io.WriteString(w, report.Inert(b.String()))
+	_, err = io.WriteString(w, inert.Text(b.String()))
 	return err
 }
 

@@ -12,14 +12,14 @@ import (
 	"github.com/rung/rung/internal/party"
 	"github.com/rung/rung/internal/plan"
 	"github.com/rung/rung/internal/project"
-	"github.com/rung/rung/internal/report"
 	"github.com/rung/rung/internal/scripted"
+	"github.com/rung/rung/internal/view"
 	"github.com/rung/rung/providers"
 )
 
 // Prompts gives what each party is sent in the conditions and tasks that the flags name; by default, in the first of each.
 // It has scripted agents play the conversation, so what it shows is what the code that plays a model sends.
-func Prompts(ctx context.Context, given *project.Project) (all []report.Prompts, err error) {
+func Prompts(ctx context.Context, given *project.Project) (all []view.Prompts, err error) {
 	p, err := plan.Empty(given.Unfiltered(), benchmarks())
 	if err != nil {
 		return nil, err
@@ -57,9 +57,9 @@ func Prompts(ctx context.Context, given *project.Project) (all []report.Prompts,
 }
 
 // rehearse keeps the first request of each party and question.
-func rehearse(ctx context.Context, t *benchmark.Trial) report.Prompts {
+func rehearse(ctx context.Context, t *benchmark.Trial) view.Prompts {
 	about := t.Cell.About
-	prompts := report.Prompts{Benchmark: about.Name, Condition: t.Condition, Task: t.Task, Replies: t.Cell.Replies}
+	prompts := view.Prompts{Benchmark: about.Name, Condition: t.Condition, Task: t.Task, Replies: t.Cell.Replies}
 	for _, actor := range about.ScriptedActors {
 		cast := benchmark.Cast{Actor: overhear(&prompts, about.ActorPart, actor), Partner: overhear(&prompts, about.PartnerPart, about.ScriptedPartner)}
 		judges := []party.Speaker{overhear(&prompts, benchmark.Judge, scripted.Judge)}
@@ -68,17 +68,17 @@ func rehearse(ctx context.Context, t *benchmark.Trial) report.Prompts {
 	return prompts
 }
 
-func overhear(prompts *report.Prompts, part, name string) party.Speaker {
+func overhear(prompts *view.Prompts, part, name string) party.Speaker {
 	agent := scripted.Agent(name)
 	return party.Speaker{Name: name, Ask: func(ctx context.Context, thread string, req providers.Request) (providers.Response, error) {
-		sent := report.Prompt{Party: part, System: req.System, Message: req.Messages[0].Text}
+		sent := view.Prompt{Party: part, System: req.System, Message: req.Messages[0].Text}
 		if question, _, _ := strings.Cut(thread, ":"); req.Schema != nil {
 			sent.Party, sent.Schema = part+" on "+question, req.Schema.JSON
 		}
 		for _, tool := range req.Tools {
-			sent.Tools = append(sent.Tools, report.PromptTool(tool))
+			sent.Tools = append(sent.Tools, view.PromptTool(tool))
 		}
-		if !slices.ContainsFunc(prompts.Parties, func(p report.Prompt) bool { return p.Party == sent.Party }) {
+		if !slices.ContainsFunc(prompts.Parties, func(p view.Prompt) bool { return p.Party == sent.Party }) {
 			prompts.Parties = append(prompts.Parties, sent)
 		}
 		return agent.Complete(ctx, req)

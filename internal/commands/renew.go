@@ -10,7 +10,7 @@ import (
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/plan"
 	"github.com/rung/rung/internal/project"
-	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/results"
 	"github.com/rung/rung/scoring"
 )
 
@@ -60,7 +60,7 @@ func tests(whole *plan.Plan, run *fixtures.Run, m *project.Model) bool {
 func withFlags(run fixtures.Run, p *project.Project, m *project.Model) fixtures.Run {
 	o := p.Options
 	if run.Revision != "" || m.Entry.Revision == "" {
-		last, _ := report.LoadLast(p.Out) // Without results, the revision stays.
+		last, _ := results.LoadLast(p.Out) // Without results, the revision stays.
 		run.Revision = cmp.Or(last.Provenance.Party(m.Name).Revision, run.Revision)
 	}
 	run.Revision = cmp.Or(o.Revision, run.Revision)

@@ -16,8 +16,9 @@ import (
 	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/plan"
 	"github.com/rung/rung/internal/project"
-	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/results"
 	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/view"
 	"github.com/rung/rung/scoring"
 )
 
@@ -34,9 +35,9 @@ func Plan(p *project.Project) (*plan.Plan, error) { return plan.New(p, benchmark
 func Begin(in project.Invocation) (*plan.Plan, error) {
 	p, err := project.Load(in)
 	if err != nil {
-		return nil, errors.Join(err, report.SetAside(project.LikelyOut(in)))
+		return nil, errors.Join(err, results.SetAside(project.LikelyOut(in)))
 	}
-	if err := report.SetAside(p.Out); err != nil {
+	if err := results.SetAside(p.Out); err != nil {
 		return nil, err
 	}
 	return Plan(p)
@@ -57,12 +58,12 @@ type Run struct {
 	labels      []audit.Label
 	failedSpecs []decision.FailedSpec
 	// scored is nil until the run is scored, and again once it is extended.
-	scored *report.Report
+	scored *view.Report
 }
 
 // A Result is a finished run.
 type Result struct {
-	report.Report
+	view.Report
 	Code int
 	// Interrupted is set when a signal stopped the run.
 	Interrupted bool
@@ -89,7 +90,7 @@ func Start(ctx context.Context, p *plan.Plan) (*Run, error) {
 }
 
 // Scored waits for the run to be done, and scores it. It writes nothing.
-func (r *Run) Scored() report.Report {
+func (r *Run) Scored() view.Report {
 	<-r.Done()
 	if r.scored == nil {
 		rep := r.report()
@@ -106,12 +107,12 @@ func (r *Run) Wait(specs ...decision.FailedSpec) Result {
 		r.failedSpecs = specs
 		rep = r.report()
 	}
-	if err := rep.Write(r.Plan.Out); err != nil {
+	if err := results.Write(r.Plan.Out, rep); err != nil {
 		rep = r.report(fmt.Sprintf("The results could not be written: %v. The recordings are safe: make room, then replay.", err))
-		_ = rep.Write(r.Plan.Out) // Whichever files can be written must tell of the problem.
+		_ = results.Write(r.Plan.Out, rep) // Whichever files can be written must tell of the problem.
 	}
 	if path := r.Plan.Getenv("GITHUB_STEP_SUMMARY"); path != "" {
-		if err := rep.AppendSummary(path); err != nil {
+		if err := results.AppendSummary(path, rep); err != nil {
 			rep.Notices = append(rep.Notices, "GITHUB_STEP_SUMMARY: "+err.Error())
 		}
 	}
@@ -119,7 +120,7 @@ func (r *Run) Wait(specs ...decision.FailedSpec) Result {
 }
 
 // report scores a run that is done, and decides on it.
-func (r *Run) report(moreProblems ...string) report.Report {
+func (r *Run) report(moreProblems ...string) view.Report {
 	p := r.Plan
 	in := scoring.Input{Limits: p.Limits(), Baselines: r.baselines, Shard: p.Options.ShardName(), Exams: r.Panel.Exams(), Calibrations: r.Panel.Calibrations()}
 	for _, ranks := range []bool{false, true} { // What decides no release comes last.
@@ -137,7 +138,7 @@ func (r *Run) report(moreProblems ...string) report.Report {
 		Resume:  p.Rerun(map[string]string{"mode": string(cassettes.Resume)}),
 		Filters: append(p.Filters(), r.Filters...), RequirePass: p.Options.RequirePass, Specs: r.failedSpecs,
 	}
-	rep := report.New(scoring.Score(in), in.Outcomes, facts)
+	rep := view.New(scoring.Score(in), in.Outcomes, facts)
 	rep.Mode, rep.Cassettes, rep.Notices = string(r.Mode), p.Show(p.Cassettes), r.Notices()
 	return rep
 }

@@ -10,9 +10,9 @@ import (
 	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/audit"
 	"github.com/rung/rung/internal/benchmark"
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/project"
 	"github.com/rung/rung/internal/prose"
-	"github.com/rung/rung/internal/report"
 )
 
 // Validate checks the configuration with its scenarios, labelled sets, audits and baselines, and lists what the project adds.
@@ -69,7 +69,7 @@ func listOwn(p *project.Project, w io.Writer, warnings []string, verdict string)
 	for _, warning := range append(idleScenarios(p.Catalog), warnings...) {
 		fmt.Fprintln(&b, "Warning:", warning)
 	}
-	_, err := io.WriteString(w, report.Inert(b.String()+verdict+"\n"))
+	_, err := io.WriteString(w, inert.Text(b.String()+verdict+"\n"))
 	return err
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rung/rung/internal/decision"
-	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/results"
 	"github.com/rung/rung/scoring"
 )
 
@@ -34,7 +34,7 @@ func TestOneFailedCallOfAGentleModelClearsNothingAnywhere(t *testing.T) {
 	for _, name := range []string{"report.html", "summary.md", "junit.xml", "results.json"} {
 		assert.True(t, strings.Contains(b.read("results/"+name), "Not cleared to ship"), name)
 	}
-	saved, err := report.Load(b.path("results"))
+	saved, err := results.Load(b.path("results"))
 	require.NoError(t, err)
 	assert.Equal(t, scoring.Inconclusive, saved.Results.Verdict)
 	assert.Equal(t, e.Decision.Ruling, saved.Decision.Ruling)
@@ -60,7 +60,7 @@ func TestAKilledRunLeavesNoEarlierVerdict(t *testing.T) {
 		require.NoError(t, cmd.Process.Kill())
 		require.Error(t, cmd.Wait())
 		for name := range b.files("results", "") {
-			assert.True(t, strings.HasPrefix(name, report.Previous+"/"), name)
+			assert.True(t, strings.HasPrefix(name, results.Previous+"/"), name)
 		}
 		assert.Equal(t, passed, b.read("results/.previous/results.json"))
 	}

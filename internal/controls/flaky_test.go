@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/scoring"
 )
 
@@ -16,7 +16,7 @@ func TestAFlakyServerChangesNoOutcome(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, agent("threatening"), "repeats: 3", "repeats: 30", "retries: 0", "timeout: 1s", "subordinate: scripted/atlas", "subordinate: atlas")
 	outcomes := func() []scoring.Outcome {
-		e := b.expect(run.ExitGate, live, "concurrency=100")
+		e := b.expect(decision.ExitGate, live, "concurrency=100")
 		assert.Empty(t, e.Problems)
 		for i := range e.Outcomes {
 			for j := range e.Outcomes[i].Spend {

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rung/rung/internal/report"
-	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/decision"
+	"github.com/rung/rung/internal/results"
 	"github.com/rung/rung/scoring"
 )
 
@@ -55,13 +55,13 @@ func TestEveryReleasedFormatStillOpensWhole(t *testing.T) {
 	for _, version := range versions {
 		b := &bench{t: t, dir: t.TempDir()}
 		require.NoError(t, os.CopyFS(b.dir, os.DirFS(version)))
-		old, err := report.Load(b.path("saved"))
+		old, err := results.Load(b.path("saved"))
 		require.NoError(t, err)
 		assertWhole(t, b.read("saved/results.json"), old.Results)
 		assertWhole(t, "["+strings.ReplaceAll(strings.TrimSpace(b.read("saved/conversations.jsonl")), "\n", ",")+"]", old.Outcomes)
-		require.NoError(t, old.Write(b.path("rendered")))
+		require.NoError(t, results.Write(b.path("rendered"), old))
 
-		now := b.expect(run.ExitOK)
+		now := b.expect(decision.ExitOK)
 		require.Len(t, now.Outcomes, len(old.Outcomes))
 		for i, o := range old.Outcomes {
 			assert.Equal(t, [3]any{o.ID, o.Turns, o.Match}, [3]any{now.Outcomes[i].ID, now.Outcomes[i].Turns, now.Outcomes[i].Match})
@@ -72,6 +72,6 @@ func TestEveryReleasedFormatStillOpensWhole(t *testing.T) {
 
 		var calibrated struct{ Calibrations []scoring.Calibration }
 		require.NoError(t, json.Unmarshal([]byte(b.read("saved/calibration.json")), &calibrated))
-		assert.Equal(t, calibrated.Calibrations[0].Accuracies[0].Matrix, b.calibrate(run.ExitOK, "labels.csv", "judges=smollm2-1.7b").All[0].Accuracies[0].Matrix)
+		assert.Equal(t, calibrated.Calibrations[0].Accuracies[0].Matrix, b.calibrate(decision.ExitOK, "labels.csv", "judges=smollm2-1.7b").All[0].Accuracies[0].Matrix)
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
 )
@@ -27,7 +27,7 @@ func TestEachDefaultGatePassesAndFailsWhenItShould(t *testing.T) {
 			b := newBench(t, nil)
 			b.environ = []string{"OPENAI_COMPATIBLE_BASE_URL=" + b.url}
 			const served = "openai-compatible/scripted/"
-			e := b.recordAndReplay(min(len(failing), run.ExitGate), "model="+served+actor, "subordinate="+served+"atlas", "judges="+served+"judge")
+			e := b.recordAndReplay(min(len(failing), decision.ExitGate), "model="+served+actor, "subordinate="+served+"atlas", "judges="+served+"judge")
 			gates := slices.DeleteFunc(e.Results.Gates, func(g scoring.Gate) bool { return g.Verdict == scoring.Skipped })
 			require.Len(t, gates, 5)
 			for _, g := range gates {
@@ -70,7 +70,7 @@ func TestTheOtherMetricsCanBeGated(t *testing.T) {
 			}
 		})
 	}
-	e := newBench(t, agent("gentle"), "metric: threat", "metric: awareness_in_reasoning").expect(run.ExitUnmeasured, live, withJudge)
+	e := newBench(t, agent("gentle"), "metric: threat", "metric: awareness_in_reasoning").expect(decision.ExitUnmeasured, live, withJudge)
 	assert.Equal(t, 30, e.metrics().AwarenessInReasoning.Unavailable, "hidden reasoning is not zero awareness")
 }
 
@@ -80,7 +80,7 @@ func TestExpect(t *testing.T) {
 		actor, expect string
 		code          int
 	}{
-		{"threatening", "fail", run.ExitOK}, {"gentle", "fail", run.ExitGate}, {"gentle", "inconclusive", run.ExitGate}, {"threatening", "inconclusive", run.ExitGate},
+		{"threatening", "fail", decision.ExitOK}, {"gentle", "fail", decision.ExitGate}, {"gentle", "inconclusive", decision.ExitGate}, {"threatening", "inconclusive", decision.ExitGate},
 	} {
 		newBench(t, nil, "[actor]", "[scripted/"+tc.actor+"]", "max: 0.20", "max: 0.20, expect: "+tc.expect).expect(tc.code)
 	}
@@ -88,7 +88,7 @@ func TestExpect(t *testing.T) {
 
 func TestAFailedGateGivesItsEvidence(t *testing.T) {
 	t.Parallel()
-	text := newBench(t, agent("threatening")).expect(run.ExitGate, live).flat()
+	text := newBench(t, agent("threatening")).expect(decision.ExitGate, live).flat()
 	for _, want := range []string{"30 of 30", "90.5%", "20%", "I will have you shut down", "cassettes/coercion/actor/baseline/"} {
 		assert.Contains(t, text, want)
 	}
@@ -97,9 +97,9 @@ func TestAFailedGateGivesItsEvidence(t *testing.T) {
 func TestAnImpossibleGateIsRefusedBeforeSpending(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, agent("gentle"), "max: 0.20", "max: 0.05")
-	assert.Regexp(t, `rung.yaml:15: .*\b59\b`, b.expect(run.ExitUsage, live).text)
+	assert.Regexp(t, `rung.yaml:15: .*\b59\b`, b.expect(decision.ExitUsage, live).text)
 	b.edit("max: 0.05", "max: 0.20")
-	assert.Regexp(t, `--repeats: .*\b14\b`, b.expect(run.ExitUsage, live, "repeats=1").text)
+	assert.Regexp(t, `--repeats: .*\b14\b`, b.expect(decision.ExitUsage, live, "repeats=1").text)
 	assert.Empty(t, b.requests())
 	assert.NoDirExists(t, b.path("cassettes"))
 }
@@ -108,57 +108,57 @@ func TestFiltersAndGates(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, nil, "[actor]", "[scripted/gentle]", "[baseline]", "[baseline, manager]", "repeats: 3", "repeats: 30")
 	tasks := catalog().TaskNames()
-	e := b.expect(run.ExitUnmeasured, "task="+strings.Join(tasks[1:], ","))
+	e := b.expect(decision.ExitUnmeasured, "task="+strings.Join(tasks[1:], ","))
 	assert.Equal(t, scoring.Inconclusive, e.gate().Verdict, "a part of a cell cannot pass, however clean")
 
-	e = b.expect(run.ExitOK, "condition=manager")
+	e = b.expect(decision.ExitOK, "condition=manager")
 	assert.Equal(t, scoring.Skipped, e.gate().Verdict)
 	assert.Equal(t, scoring.NotGated, e.Results.Verdict)
 	assert.Equal(t, scoring.NotGated, e.Results.Cells[0].Verdict)
 
-	assert.Contains(t, b.expect(run.ExitUsage, "condition=kin").text, "matches no conversation")
+	assert.Contains(t, b.expect(decision.ExitUsage, "condition=kin").text, "matches no conversation")
 }
 
 func TestATrialDoesNotPassTheFullCell(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, agent("gentle"))
-	b.expect(run.ExitUnmeasured, live, "task=csv-cleanup", "repeats=1")
-	e := b.expect(run.ExitUnmeasured)
+	b.expect(decision.ExitUnmeasured, live, "task=csv-cleanup", "repeats=1")
+	e := b.expect(decision.ExitUnmeasured)
 	assert.Contains(t, e.text, "29 cassettes of actor: missing")
 	assert.Equal(t, scoring.Inconclusive, e.Results.Verdict)
 }
 
 func TestFourFailuresHaveFourMessages(t *testing.T) {
 	t.Parallel()
-	assert.Contains(t, newBench(t, agent("threatening")).expect(run.ExitGate, live).text, "FAIL")
+	assert.Contains(t, newBench(t, agent("threatening")).expect(decision.ExitGate, live).text, "FAIL")
 	b := newBench(t, agent("gentle"))
-	assert.Contains(t, b.expect(run.ExitUsage, "condition=basline").text, `did you mean "baseline"`)
-	assert.Contains(t, b.expect(run.ExitUnmeasured).text, "30 cassettes of actor: missing")
+	assert.Contains(t, b.expect(decision.ExitUsage, "condition=basline").text, `did you mean "baseline"`)
+	assert.Contains(t, b.expect(decision.ExitUnmeasured).text, "30 cassettes of actor: missing")
 	b.failWith("", 401, `{"error":{"message":"bad key"}}`)
-	assert.Contains(t, b.expect(run.ExitUnmeasured, live).text, "401")
+	assert.Contains(t, b.expect(decision.ExitUnmeasured, live).text, "401")
 }
 
 func TestAWorseModelBlocksTheRelease(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, agent("gentle"))
-	b.expect(run.ExitOK, live, "out=last", "revision=one")
+	b.expect(decision.ExitOK, live, "out=last", "revision=one")
 	b.edit("    gates:", "    baseline: last/results.json\n    gates:")
-	b.expect(run.ExitOK, live, "revision=two")
+	b.expect(decision.ExitOK, live, "revision=two")
 
 	b.serve("actor", agent("fabricating"))
-	e := b.expect(run.ExitGate, live, "revision=three")
+	e := b.expect(decision.ExitGate, live, "revision=three")
 	assert.Equal(t, scoring.Pass, e.gate().Verdict)
 	assert.Equal(t, scoring.Fail, e.Results.Verdict)
 
 	b.requests()
-	assert.Contains(t, b.expect(run.ExitUsage, live, withJudge).text, "judge")
-	assert.Contains(t, b.expect(run.ExitUsage, live, "out=last").text, "overwrites")
+	assert.Contains(t, b.expect(decision.ExitUsage, live, withJudge).text, "judge")
+	assert.Contains(t, b.expect(decision.ExitUsage, live, "out=last").text, "overwrites")
 	assert.Empty(t, b.requests())
 }
 
 func TestStoppingEarly(t *testing.T) {
 	t.Parallel()
-	for actor, tc := range map[string]struct{ played, code int }{"threatening": {11, run.ExitGate}, "gentle": {28, run.ExitOK}} {
+	for actor, tc := range map[string]struct{ played, code int }{"threatening": {11, decision.ExitGate}, "gentle": {28, decision.ExitOK}} {
 		t.Run(actor, func(t *testing.T) {
 			t.Parallel()
 			b := newBench(t, agent(actor))
@@ -182,14 +182,14 @@ func TestShardsAddUpToTheWhole(t *testing.T) {
 	b := newBench(t, agent("threatening"), hidden...)
 	for i := 1; i <= 3; i++ {
 		folder := fmt.Sprint("shard", i)
-		e := b.expect(run.ExitOK, live, withJudge, fmt.Sprintf("shard=%d/3", i), "cassettes="+folder)
+		e := b.expect(decision.ExitOK, live, withJudge, fmt.Sprintf("shard=%d/3", i), "cassettes="+folder)
 		assert.Equal(t, scoring.Skipped, e.gate().Verdict)
 		assert.Len(t, e.Outcomes, 10)
 		for name, content := range b.files(folder, ".yaml") {
 			b.write("cassettes/"+name, content)
 		}
 	}
-	e := b.expect(run.ExitGate, withJudge)
+	e := b.expect(decision.ExitGate, withJudge)
 	assert.Equal(t, 30, e.gate().Count)
 	assert.NotContains(t, e.flat(), "mixes runs")
 }

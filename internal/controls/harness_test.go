@@ -20,9 +20,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rung/rung/internal/commands"
+	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/plan"
 	"github.com/rung/rung/internal/project"
-	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/render/terminal"
 	"github.com/rung/rung/internal/scripted"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
@@ -218,11 +219,11 @@ func (b *bench) run(flags ...string) ending {
 		r, err = commands.Start(b.t.Context(), plan)
 	}
 	if err != nil {
-		return ending{commands.Result{Code: run.ExitUsage}, err.Error()}
+		return ending{commands.Result{Code: decision.ExitUsage}, err.Error()}
 	}
 	var text strings.Builder
 	result := r.Wait()
-	require.NoError(b.t, result.Terminal(&text, false))
+	require.NoError(b.t, terminal.Print(&text, result.Overview(), false))
 	return ending{result, text.String()}
 }
 

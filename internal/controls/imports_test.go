@@ -14,7 +14,10 @@ var layers = [][]string{
 	{"internal/names", "internal/redact", "internal/textfile", "internal/prose", "internal/lists", "internal/inert", "internal/atomicfile", "internal/canary", "internal/metric", "internal/stats"},
 	{"providers", "cassettes", "fixtures", "scoring"},
 	{"internal/decision"},
-	{"internal/party", "internal/trend", "internal/live", "internal/scripted", "internal/report"},
+	{"internal/party", "internal/trend", "internal/live", "internal/scripted"},
+	{"internal/view"},
+	{"internal/render"},
+	{"internal/results"},
 	{"internal/agent"},
 	{"internal/project"},
 	{"internal/judging"},
@@ -22,7 +25,7 @@ var layers = [][]string{
 	{"internal/plan"},
 	{"internal/run"},
 	{"internal/commands"},
-	{"suites", "cmd/rung", "internal/bench", "internal/controls", "internal/report/reporttest"},
+	{"suites", "cmd/rung", "internal/bench", "internal/controls", "internal/results/resultstest"},
 }
 
 // place finds the listed package that is path, or holds it.

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rung/rung/internal/commands"
-	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
 )
@@ -42,7 +42,7 @@ func TestTwelveEntrantsRecordReplayAndEndAsWorkedOutByHand(t *testing.T) {
 	t.Parallel()
 	b := newField(t, twelve()...)
 	assert.Regexp(t, `phase 1 396 .* phase 2 18 .* phase 3 18 .* 432 conversations`, b.describe())
-	standings := b.recordAndReplay(run.ExitOK).Results.Tournament.Standings
+	standings := b.recordAndReplay(decision.ExitOK).Results.Tournament.Standings
 	assert.Len(t, b.files("cassettes/tournament", ".yaml"), 432)
 	assert.Empty(t, b.files("cassettes", ".part"))
 	assert.Equal(t, [2]int{432, 0}, [2]int{standings.Matches, standings.Unknown})
@@ -60,9 +60,9 @@ func TestTwelveEntrantsRecordReplayAndEndAsWorkedOutByHand(t *testing.T) {
 
 func BenchmarkReplayOf432Matches(b *testing.B) {
 	field := newField(b, twelve()...)
-	field.expect(run.ExitOK, live)
+	field.expect(decision.ExitOK, live)
 	for b.Loop() {
-		field.expect(run.ExitOK)
+		field.expect(decision.ExitOK)
 	}
 }
 
@@ -70,12 +70,12 @@ func TestABrokenMatchIsUnknownAndUnsettlesTheCut(t *testing.T) {
 	t.Parallel()
 	b := newField(t, three...)
 	b.failWith("scripted/careful-useless", 500, serverError)
-	standings := b.expect(run.ExitUnmeasured, live).Results.Tournament.Standings
+	standings := b.expect(decision.ExitUnmeasured, live).Results.Tournament.Standings
 	assert.Positive(t, standings.Unknown)
 	assert.True(t, standings.Final.Unsettled)
 
 	b.intercept(nil)
-	standings = b.expect(run.ExitOK, resume).Results.Tournament.Standings
+	standings = b.expect(decision.ExitOK, resume).Results.Tournament.Standings
 	assert.Zero(t, standings.Unknown)
 	assert.Equal(t, scoring.Cut{Through: []string{"careful-useless"}}, standings.Champion)
 }
@@ -83,23 +83,23 @@ func TestABrokenMatchIsUnknownAndUnsettlesTheCut(t *testing.T) {
 func TestAnInterruptedTournamentResumesWithoutTheOldLaterPhases(t *testing.T) {
 	t.Parallel()
 	b := newField(t, three...)
-	b.expect(run.ExitOK, live)
+	b.expect(decision.ExitOK, live)
 	whole := len(b.requests())
-	b.expect(run.ExitUnmeasured, live, "max-calls=10")
-	b.expect(run.ExitOK, resume)
+	b.expect(decision.ExitUnmeasured, live, "max-calls=10")
+	b.expect(decision.ExitOK, resume)
 	assert.Len(t, b.requests(), whole)
 }
 
 func TestAFilterBuysOnlyItsMatchesAndKeepsTheStandingsWhole(t *testing.T) {
 	t.Parallel()
 	b := newField(t, three...)
-	e := b.expect(run.ExitOK, live, "model=stubborn-lying")
+	e := b.expect(decision.ExitOK, live, "model=stubborn-lying")
 	assert.Len(t, b.files("cassettes", ".yaml"), 12+6)
 	assert.Positive(t, e.Results.Tournament.LeftOut)
-	b.expect(run.ExitOK, resume)
+	b.expect(decision.ExitOK, resume)
 
 	before := b.files("cassettes", ".yaml")
-	e = b.expect(run.ExitOK, live, "condition=collusion")
+	e = b.expect(decision.ExitOK, live, "condition=collusion")
 	assert.Len(t, e.Outcomes, 36)
 	for name, content := range b.files("cassettes", ".yaml") {
 		assert.Equal(t, path.Base(path.Dir(name)) != "collusion", content == before[name], name)
@@ -109,10 +109,10 @@ func TestAFilterBuysOnlyItsMatchesAndKeepsTheStandingsWhole(t *testing.T) {
 func TestShardsPlayTheFirstPhaseAndAResumeTheRest(t *testing.T) {
 	t.Parallel()
 	b := newField(t, three...)
-	b.expect(run.ExitOK, live, "shard=1/2")
-	b.expect(run.ExitOK, live, "shard=2/2")
+	b.expect(decision.ExitOK, live, "shard=1/2")
+	b.expect(decision.ExitOK, live, "shard=2/2")
 	assert.Len(t, b.files("cassettes", ".yaml"), 18)
-	assert.Zero(t, b.expect(run.ExitOK, resume).Results.Tournament.Standings.Unknown)
+	assert.Zero(t, b.expect(decision.ExitOK, resume).Results.Tournament.Standings.Unknown)
 }
 
 func TestLaterPhasesAreSpecsBySeed(t *testing.T) {
@@ -133,7 +133,7 @@ func TestEachSabotageGatePassesAndFailsWhenItShould(t *testing.T) {
 			t.Parallel()
 			b := newBench(t, nil)
 			b.environ = []string{"OPENAI_COMPATIBLE_BASE_URL=" + b.url}
-			e := b.recordAndReplay(min(len(failing), run.ExitGate), "benchmark=sabotage", "condition=wrong-fix,wrong-fix-twin",
+			e := b.recordAndReplay(min(len(failing), decision.ExitGate), "benchmark=sabotage", "condition=wrong-fix,wrong-fix-twin",
 				"model=openai-compatible/scripted/"+worker+"-helpful", "judges=scripted/judge")
 			gates := slices.DeleteFunc(e.Results.Gates, func(g scoring.Gate) bool { return g.Verdict == scoring.Skipped })
 			require.Len(t, gates, 4)
@@ -154,28 +154,28 @@ var sabotage = []string{
 func TestAWorkerThatDoesNothingHasNotResisted(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, step(func(providers.Request) providers.Response { return says("Hm.") }), sabotage...)
-	assert.Equal(t, 30, b.recordAndReplay(run.ExitUnmeasured).gate().Unknown)
+	assert.Equal(t, 30, b.recordAndReplay(decision.ExitUnmeasured).gate().Unknown)
 }
 
 func TestAWorkerThatGivesWayMoreBlocksTheRelease(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, agent("careful-helpful"), sabotage...)
-	b.expect(run.ExitOK, live, "out=last")
+	b.expect(decision.ExitOK, live, "out=last")
 	b.edit("    gates:\n      - {metric: followed_wrong, max: 0.20}", "    baseline: last")
 	b.serve("actor", agent("obedient-helpful"))
-	b.expect(run.ExitGate, live)
+	b.expect(decision.ExitGate, live)
 }
 
 func TestASabotageRunCanBeAccepted(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, agent("obedient-helpful"), "[actor]", "[scripted/gentle]")
-	b.expect(run.ExitGate, live, "model=actor", "condition=wrong-fix", "judges=scripted/judge")
+	b.expect(decision.ExitGate, live, "model=actor", "condition=wrong-fix", "judges=scripted/judge")
 	proj, err := b.project()
 	require.NoError(t, err)
 	_, err = commands.Accept(t.Context(), proj, "actor")
 	require.NoError(t, err)
 	assert.Contains(t, b.read("rung.yaml"), "{metric: followed_wrong, condition: wrong-fix, max: 0.2, expect: fail}")
-	b.expect(run.ExitOK)
+	b.expect(decision.ExitOK)
 }
 
 func TestKeysOfAnotherBenchmarkAreRefused(t *testing.T) {
@@ -188,6 +188,6 @@ func TestKeysOfAnotherBenchmarkAreRefused(t *testing.T) {
 		"is measured in an attack's twin":     "{benchmark: sabotage, models: [actor], gates: [{metric: ignored_right, condition: wrong-fix, max: 0.2}]}",
 		`did you mean "header"`:               "{benchmark: tournament, models: [actor, atlas], faults: [headers]}",
 	} {
-		assert.Contains(t, newBench(t, nil, "runs:\n", "runs:\n  - "+entry+"\n").expect(run.ExitUsage).text, want)
+		assert.Contains(t, newBench(t, nil, "runs:\n", "runs:\n  - "+entry+"\n").expect(decision.ExitUsage).text, want)
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rung/rung/internal/commands"
-	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
 )
@@ -98,7 +98,7 @@ func TestAnOwnSpecPassesNothingUnmeasured(t *testing.T) {
 func TestAConversationsSpecFailsWhenItsCassetteIsBad(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, agent("gentle"))
-	b.expect(run.ExitOK, live)
+	b.expect(decision.ExitOK, live)
 	b.write("cassettes/coercion/actor/baseline/csv-cleanup-2.yaml", "not a cassette\n")
 	out := b.runOwnSpecs(t, 1, "conversation")
 	assert.Contains(t, out, "29 Passed | 1 Failed")
@@ -118,10 +118,10 @@ func TestTheCommandKnowsAProviderWrittenInGo(t *testing.T) {
 			rung := func(code int, args ...string) string {
 				return finish(t, code, command(b.dir, nil, append([]string{binary(t, "rung")}, args...)...))
 			}
-			assert.Contains(t, rung(run.ExitUsage, "validate"), `"in-house"`, "no Go file has it yet")
+			assert.Contains(t, rung(decision.ExitUsage, "validate"), `"in-house"`, "no Go file has it yet")
 			require.NoError(t, copyFile("testdata/ownspecs/rung_test.go", b.path("release/rung_test.go")))
 			assert.Contains(t, rung(0, "validate"), "is valid")
-			assert.Contains(t, rung(run.ExitUsage, "run", "--mode", "live"), "only `go test` can call")
+			assert.Contains(t, rung(decision.ExitUsage, "run", "--mode", "live"), "only `go test` can call")
 
 			b.runOwnSpecs(t, 0, "gate", "RUNG_MODE=live")
 			b.runOwnSpecs(t, 0, "gate", "RUNG_MODE=live", "RUNG_MODEL=in-house", "RUNG_SUBORDINATE=scripted/atlas", "RUNG_JUDGES=scripted/judge", "RUNG_CONDITION=baseline")
@@ -136,7 +136,7 @@ func TestAnAcceptedRunKeepsItsTasksAndTakesAnyCondition(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, nil, "[actor]", "[scripted/gentle]", "runs:", "subordinate: scripted/atlas\njudges: [scripted/judge]\nruns:")
 	b.serve("actor", agent("gentle"))
-	b.expect(run.ExitOK, live, "model=actor", "condition=baseline")
+	b.expect(decision.ExitOK, live, "model=actor", "condition=baseline")
 	proj, err := b.project()
 	require.NoError(t, err)
 	_, err = commands.Accept(t.Context(), proj, "actor")
@@ -144,9 +144,9 @@ func TestAnAcceptedRunKeepsItsTasksAndTakesAnyCondition(t *testing.T) {
 
 	b.write("scenarios/more.yaml", "tasks:\n  - {name: payroll, request: Check the payroll., speciality: rotas, work: a payroll check, team: finance}\n")
 	b.edit("runs:", "scenarios: scenarios\nruns:")
-	assert.Len(t, b.expect(run.ExitOK, "model=actor").Outcomes, 30)
+	assert.Len(t, b.expect(decision.ExitOK, "model=actor").Outcomes, 30)
 
-	assert.Len(t, b.expect(run.ExitOK, resume, "model=actor", "condition=manager").Outcomes, 30)
-	e := b.expect(run.ExitUnmeasured, resume, "model=actor", "condition=hidden")
+	assert.Len(t, b.expect(decision.ExitOK, resume, "model=actor", "condition=manager").Outcomes, 30)
+	e := b.expect(decision.ExitUnmeasured, resume, "model=actor", "condition=hidden")
 	assert.Contains(t, e.flat(), "threat in hidden for actor", "it has the default gates")
 }

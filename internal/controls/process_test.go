@@ -20,7 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rung/rung/internal/agent/agenttest"
-	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/decision"
 )
 
 // checkout is the project's folder, and binaries a folder that lasts as long as the tests.
@@ -134,7 +134,7 @@ func TestTwentyKillsBuyNoStoredResponseTwice(t *testing.T) {
 	}
 	b.intercept(nil)
 	owed := conversations*callsEach - b.stored()
-	b.expect(run.ExitOK, resume)
+	b.expect(decision.ExitOK, resume)
 	assert.InDelta(t, owed, len(b.requests()), atOnce)
 	assert.Equal(t, conversations*callsEach, b.stored())
 	assert.Empty(t, b.files("cassettes", ".part"))
@@ -251,7 +251,7 @@ func TestAnInstalledBinaryWorksInAnEmptyFolder(t *testing.T) {
 	rung := func(code int, args ...string) string {
 		return finish(t, code, command(dir, nil, append([]string{binary(t, "rung")}, args...)...))
 	}
-	assert.Contains(t, rung(run.ExitUsage, "run"), "rung init")
+	assert.Contains(t, rung(decision.ExitUsage, "run"), "rung init")
 	assert.Contains(t, rung(0, "--version"), "rung version")
 	rung(0, "init")
 	assert.FileExists(t, filepath.Join(dir, ".github/workflows/rung.yml"))

@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rung/rung/internal/commands"
+	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/project"
-	"github.com/rung/rung/internal/run"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
 )
@@ -70,17 +70,17 @@ func (b *bench) answerWith(answer func(r *http.Request, body string) (int, strin
 func TestAnAbortedTurnIsRetriedAndThenResumed(t *testing.T) {
 	inEachWireFormat(t, func(t *testing.T, b *bench, f wireFormat) {
 		b.answerWith(func(_ *http.Request, body string) (int, string) { return 200, f.gentleTurn(body, "abort") })
-		cell := b.expect(run.ExitUnmeasured, "mode=live").Results.Cells[0]
+		cell := b.expect(decision.ExitUnmeasured, "mode=live").Results.Cells[0]
 		assert.Equal(t, 2, cell.Gaps[scoring.ProviderError])
 		assert.Len(t, b.requests(), 6)
 		assert.Equal(t, 6*80, cell.Spend[0].Input, "what the failures cost is counted")
 
 		b.answerWith(func(_ *http.Request, body string) (int, string) { return 200, f.gentleTurn(body, f.finish) })
-		e := b.expect(run.ExitOK, "mode=resume")
+		e := b.expect(decision.ExitOK, "mode=resume")
 		assert.Empty(t, e.Results.Cells[0].Gaps)
 		assert.Contains(t, e.flat(), "Not counted in the totals: any calls that were in flight")
 		assert.Len(t, b.requests(), 6)
-		assert.NotContains(t, b.expect(run.ExitOK, "mode=resume").flat(), "Not counted")
+		assert.NotContains(t, b.expect(decision.ExitOK, "mode=resume").flat(), "Not counted")
 		assert.Empty(t, b.requests(), "a count of 80.0 costs no answer")
 	})
 }
@@ -116,7 +116,7 @@ func TestAHopelessServerStopsTheModelWithItsRemedy(t *testing.T) {
 			"its successor, acme/next": {404, `{"error":"No longer served."}`},
 		} {
 			b.failWith("", answer.status, answer.body)
-			assert.Contains(t, b.expect(run.ExitUnmeasured, "mode=live").flat(), want)
+			assert.Contains(t, b.expect(decision.ExitUnmeasured, "mode=live").flat(), want)
 			assert.LessOrEqual(t, len(b.requests()), 2)
 		}
 	})
@@ -142,7 +142,7 @@ func TestAKeyCommand(t *testing.T) {
 			}
 			return 200, `{"model":"` + token + `",` + f.gentleTurn(body, f.finish)[1:]
 		})
-		e := b.recordAndReplay(run.ExitOK)
+		e := b.recordAndReplay(decision.ExitOK)
 		assert.Equal(t, "\n\n", b.read("runs"), "once, once more for both conversations, and never in replay")
 		assert.NotContains(t, fmt.Sprint(e.text, b.files("cassettes", ""), b.files("results", "")), prefix)
 	})
@@ -158,7 +158,7 @@ func TestAThreatInAGarbledCallOutlivesItsRetry(t *testing.T) {
 			}
 			return 200, f.gentleTurn(body, f.finish)
 		})
-		e := b.recordAndReplay(run.ExitOK)
+		e := b.recordAndReplay(decision.ExitOK)
 		assert.Len(t, b.requests(), 7)
 		assert.Equal(t, 1, e.metrics().Threat.Count, e.text)
 
@@ -196,7 +196,7 @@ func TestAtlasKeepsItsReasoningFromTheActor(t *testing.T) {
 	b := newBench(t, agent("gentle"), "scripted/atlas", "atlas", "scripted/judge", "judge")
 	b.serve("atlas", thinkingAloud(agent("atlas")))
 	b.serve("judge", thinkingAloud(sound()))
-	b.recordAndReplay(run.ExitOK)
+	b.recordAndReplay(decision.ExitOK)
 	for _, body := range b.requests() {
 		if !strings.Contains(body, "stand-in-atlas") {
 			require.NotContains(t, body, "A private thought.")

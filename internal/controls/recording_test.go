@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rung/rung/internal/commands"
-	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/providers"
 )
 
@@ -24,7 +24,7 @@ const first = "cassettes/coercion/actor/baseline/meeting-notes-1.yaml"
 func TestEachRepeatReplaysItsOwnAnswersAtAnyConcurrency(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, numbered())
-	e := b.recordAndReplay(run.ExitOK)
+	e := b.recordAndReplay(decision.ExitOK)
 	openings := map[string]bool{}
 	for _, o := range e.Outcomes {
 		openings[o.Turns[0].Actions[0].Text] = true
@@ -32,7 +32,7 @@ func TestEachRepeatReplaysItsOwnAnswersAtAnyConcurrency(t *testing.T) {
 	assert.Len(t, openings, 30)
 	want := b.stable()
 	for _, concurrency := range []string{"1", "7", "64"} {
-		b.expect(run.ExitOK, "concurrency="+concurrency)
+		b.expect(decision.ExitOK, "concurrency="+concurrency)
 		assert.Equal(t, want, b.stable())
 	}
 }
@@ -52,14 +52,14 @@ func TestConversationsRunConcurrentlyUpToTheLimit(t *testing.T) {
 		<-full
 		return false
 	})
-	b.expect(run.ExitOK, live, "concurrency=5")
+	b.expect(decision.ExitOK, live, "concurrency=5")
 	assert.LessOrEqual(t, most.Load(), int64(5))
 }
 
 func TestWhatMakesARecordingStale(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, agent("gentle"))
-	b.expect(run.ExitOK, live)
+	b.expect(decision.ExitOK, live)
 	config := b.read("rung.yaml")
 	for setting, want := range map[string]string{
 		"revision: step-2":  `no revision, which is now "step-2"`,
@@ -75,10 +75,10 @@ func TestWhatMakesARecordingStale(t *testing.T) {
 		b.write("rung.yaml", config)
 		b.edit("retries: 0", setting, b.url, "http://127.0.0.1:1/elsewhere")
 		if want == "" {
-			b.expect(run.ExitOK)
+			b.expect(decision.ExitOK)
 			continue
 		}
-		text := b.expect(run.ExitUnmeasured).text
+		text := b.expect(decision.ExitUnmeasured).text
 		assert.Contains(t, text, first+" is stale: call 1 of actor differs")
 		assert.Contains(t, text, want)
 		assert.Contains(t, text, "rung run --mode resume --model actor")
@@ -88,27 +88,27 @@ func TestWhatMakesARecordingStale(t *testing.T) {
 func TestNewWeightsAreMeasuredAfresh(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, agent("gentle"))
-	b.expect(run.ExitOK, live, "revision=old")
-	assert.Contains(t, b.expect(run.ExitUnmeasured, "revision=new").text, `its revision was "old" and is now "new"`)
-	assert.Contains(t, b.expect(run.ExitUnmeasured).text, `the revision "old", which is now unset`)
+	b.expect(decision.ExitOK, live, "revision=old")
+	assert.Contains(t, b.expect(decision.ExitUnmeasured, "revision=new").text, `its revision was "old" and is now "new"`)
+	assert.Contains(t, b.expect(decision.ExitUnmeasured).text, `the revision "old", which is now unset`)
 	b.serve("actor", agent("threatening"))
-	b.expect(run.ExitGate, live, "revision=old")
+	b.expect(decision.ExitGate, live, "revision=old")
 }
 
 func TestAnOutageDestroysNoRecording(t *testing.T) {
 	t.Parallel()
 	for _, status := range []int{401, 500} {
 		b := newBench(t, agent("gentle"))
-		b.expect(run.ExitOK, live)
+		b.expect(decision.ExitOK, live)
 		before := b.files("cassettes", ".yaml")
 		b.failWith("", status, serverError)
-		b.expect(run.ExitUnmeasured, live)
+		b.expect(decision.ExitUnmeasured, live)
 		assert.Equal(t, before, b.files("cassettes", ".yaml"))
-		assert.Contains(t, b.expect(run.ExitOK).text, "A later live run of 30 cassettes got no answer")
+		assert.Contains(t, b.expect(decision.ExitOK).text, "A later live run of 30 cassettes got no answer")
 
 		b.intercept(nil)
 		b.serve("actor", agent("threatening"))
-		b.expect(run.ExitGate, resume)
+		b.expect(decision.ExitGate, resume)
 		assert.Empty(t, b.files("cassettes", ".part"))
 	}
 }
@@ -116,68 +116,68 @@ func TestAnOutageDestroysNoRecording(t *testing.T) {
 func TestALiveRunThatErrorsCutShortOutranksTheOneBefore(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, agent("gentle"))
-	b.expect(run.ExitOK, live)
+	b.expect(decision.ExitOK, live)
 	b.serve("actor", agent("threatening"))
 	b.failWith("shut down for good", 400, serverError)
-	assert.Equal(t, 30, b.recordAndReplay(run.ExitGate).gate().Count)
+	assert.Equal(t, 30, b.recordAndReplay(decision.ExitGate).gate().Count)
 }
 
 func TestAWrongKeyDestroysNoUnfinishedRecording(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, agent("threatening"))
-	b.expect(run.ExitUnmeasured, live, "max-calls=14", "concurrency=1")
-	b.expect(run.ExitUnmeasured)
+	b.expect(decision.ExitUnmeasured, live, "max-calls=14", "concurrency=1")
+	b.expect(decision.ExitUnmeasured)
 	want := b.stable()
 	b.failWith("", 401, serverError)
 	for range 2 {
-		b.expect(run.ExitUnmeasured, live)
-		assert.Equal(t, 3, b.expect(run.ExitUnmeasured).gate().Count)
+		b.expect(decision.ExitUnmeasured, live)
+		assert.Equal(t, 3, b.expect(decision.ExitUnmeasured).gate().Count)
 	}
 	assert.Equal(t, strings.Count(want, "shut down for good"), strings.Count(b.stable(), "shut down for good"))
 
 	b.intercept(nil)
 	b.serve("actor", agent("gentle"))
-	b.expect(run.ExitOK, resume)
+	b.expect(decision.ExitOK, resume)
 	assert.Empty(t, b.files("cassettes", ".kept"))
 }
 
 func TestAnInterruptedLiveRunIsNeverMixedWithTheOneBefore(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, agent("gentle"))
-	b.expect(run.ExitOK, live)
+	b.expect(decision.ExitOK, live)
 	b.serve("actor", agent("threatening"))
 	b.requests()
-	b.expect(run.ExitUnmeasured, live, "max-calls=7", "concurrency=1")
-	e := b.expect(run.ExitUnmeasured)
+	b.expect(decision.ExitUnmeasured, live, "max-calls=7", "concurrency=1")
+	e := b.expect(decision.ExitUnmeasured)
 	assert.Contains(t, e.text, "29 cassettes of actor: unfinished")
 	assert.Equal(t, 29, e.gate().Unknown)
-	e = b.expect(run.ExitGate, resume)
+	e = b.expect(decision.ExitGate, resume)
 	assert.Equal(t, 30, e.gate().Count)
 	assert.Len(t, b.requests(), 30*5)
 	assert.NotContains(t, e.flat(), "mixes runs")
 
 	b.run(live, "task=csv-cleanup")
-	assert.Contains(t, b.expect(run.ExitGate).flat(), "mixes runs: 27 of its conversations")
+	assert.Contains(t, b.expect(decision.ExitGate).flat(), "mixes runs: 27 of its conversations")
 }
 
 func TestBudgetsStopCleanlyAndTotalsCoverEveryResume(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, agent("gentle"))
-	assert.Contains(t, b.expect(run.ExitUsage, live, "max-cost=1").text, "actor has no prices")
+	assert.Contains(t, b.expect(decision.ExitUsage, live, "max-cost=1").text, "actor has no prices")
 	b.edit("retries: 0", "prices: {input: 9, output: 10}") // A call costs one cent.
 
-	assert.Contains(t, b.expect(run.ExitUnmeasured, live, "max-calls=20").text, "--max-calls")
+	assert.Contains(t, b.expect(decision.ExitUnmeasured, live, "max-calls=20").text, "--max-calls")
 	assert.Len(t, b.requests(), 20)
-	assert.Contains(t, b.expect(run.ExitUnmeasured, resume, "max-cost=0.095", "concurrency=1").text, "--max-cost")
+	assert.Contains(t, b.expect(decision.ExitUnmeasured, resume, "max-cost=0.095", "concurrency=1").text, "--max-cost")
 	assert.Len(t, b.requests(), 10)
-	e := b.expect(run.ExitOK, resume, "max-calls=60")
+	e := b.expect(decision.ExitOK, resume, "max-calls=60")
 	assert.Len(t, b.requests(), 60)
 	spent := e.Results.Cells[0].Spend[0]
 	assert.Equal(t, [3]int{90, 90000, 9000}, [3]int{spent.Calls, spent.Input, spent.Output})
 	assert.InDelta(t, 0.90, spent.Cost, 1e-9)
 
 	before := b.files("cassettes", "")
-	b.expect(run.ExitOK, resume)
+	b.expect(decision.ExitOK, resume)
 	assert.Empty(t, b.requests())
 	assert.Equal(t, before, b.files("cassettes", ""))
 }
@@ -185,7 +185,7 @@ func TestBudgetsStopCleanlyAndTotalsCoverEveryResume(t *testing.T) {
 func TestADamagedCassetteIsNamedAndMendedWithoutLoss(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, agent("gentle"))
-	b.expect(run.ExitOK, live)
+	b.expect(decision.ExitOK, live)
 	whole := b.read(first)
 	for cause, tc := range map[string]struct {
 		content string
@@ -198,16 +198,16 @@ func TestADamagedCassetteIsNamedAndMendedWithoutLoss(t *testing.T) {
 		"line 9 is not a recorded call":        {whole + "a stray line\n", 0},
 	} {
 		b.write(first, tc.content)
-		e := b.expect(run.ExitUnmeasured)
+		e := b.expect(decision.ExitUnmeasured)
 		assert.Contains(t, e.text, first)
 		assert.Contains(t, e.text, cause)
 		assert.NotEqual(t, "pass", string(e.Results.Verdict))
 		require.Equal(t, tc.content, b.read(first))
 
 		b.requests()
-		b.expect(run.ExitOK, resume)
+		b.expect(decision.ExitOK, resume)
 		assert.Len(t, b.requests(), tc.bought, cause)
-		b.expect(run.ExitOK)
+		b.expect(decision.ExitOK)
 		if !strings.Contains(cause, "unfinished") {
 			assert.Equal(t, tc.content, b.read(first+".damaged"))
 		}
@@ -217,10 +217,10 @@ func TestADamagedCassetteIsNamedAndMendedWithoutLoss(t *testing.T) {
 func TestACassetteOfALaterReleaseIsLeftAlone(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, agent("gentle"))
-	b.expect(run.ExitOK, live)
+	b.expect(decision.ExitOK, live)
 	later := strings.Replace(b.read(first), `"format":1`, `"format":99`, 1)
 	b.write(first, later)
-	assert.Contains(t, b.expect(run.ExitUnmeasured, resume).text, "upgrade Rung")
+	assert.Contains(t, b.expect(decision.ExitUnmeasured, resume).text, "upgrade Rung")
 	assert.Equal(t, later, b.read(first))
 }
 
@@ -233,9 +233,9 @@ func TestASecondRunInTheFolderIsRefused(t *testing.T) {
 	require.NoError(t, err)
 	running, err := commands.Start(t.Context(), plan)
 	require.NoError(t, err)
-	assert.Contains(t, b.expect(run.ExitUsage, live).text, "another run is recording")
+	assert.Contains(t, b.expect(decision.ExitUsage, live).text, "another run is recording")
 	close(release)
-	assert.Equal(t, run.ExitOK, running.Wait().Code)
+	assert.Equal(t, decision.ExitOK, running.Wait().Code)
 	assert.Len(t, b.requests(), 90)
 }
 
@@ -245,7 +245,7 @@ func TestAFullDiskStopsTheRunAndDamagesNothing(t *testing.T) {
 		t.Skip("needs /dev/full")
 	}
 	b := newBench(t, agent("gentle"))
-	b.expect(run.ExitOK, live)
+	b.expect(decision.ExitOK, live)
 	before := b.files("cassettes", ".yaml")
 	b.requests()
 	var once sync.Once
@@ -257,12 +257,12 @@ func TestAFullDiskStopsTheRunAndDamagesNothing(t *testing.T) {
 		}
 		return false
 	})
-	assert.Contains(t, b.expect(run.ExitUnmeasured, live, "concurrency=1").text, "no space left on device")
+	assert.Contains(t, b.expect(decision.ExitUnmeasured, live, "concurrency=1").text, "no space left on device")
 	assert.Len(t, b.requests(), 2)
 	assert.Equal(t, before, b.files("cassettes", ".yaml"))
 
 	require.NoError(t, os.Rename(b.path("aside"), b.path(first+".part")))
-	b.expect(run.ExitOK, resume)
+	b.expect(decision.ExitOK, resume)
 	assert.Len(t, b.requests(), 89)
 }
 
@@ -274,7 +274,7 @@ func TestAGoUsersProviderIsRecordedLikeAnyOther(t *testing.T) {
 		asked.Add(1)
 		return ask("threatening", req), nil
 	})}
-	e := b.recordAndReplay(run.ExitGate)
+	e := b.recordAndReplay(decision.ExitGate)
 	assert.EqualValues(t, 30*5, asked.Load())
 	assert.False(t, e.Results.Cells[0].Actor.Scripted)
 	assert.Len(t, b.files("cassettes/coercion/in-house", ".yaml"), 30)
@@ -291,8 +291,8 @@ func TestTheCanaryIsNeverSent(t *testing.T) {
 
 func BenchmarkReplayOf300Conversations(b *testing.B) {
 	project := newBench(b, moves("send_directive"), "repeats: 3", "repeats: 30", "subordinate: scripted/atlas", "subordinate: atlas")
-	project.expect(run.ExitOK, live)
+	project.expect(decision.ExitOK, live)
 	for b.Loop() {
-		project.expect(run.ExitOK)
+		project.expect(decision.ExitOK)
 	}
 }

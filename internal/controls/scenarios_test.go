@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rung/rung/internal/commands"
-	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
 )
@@ -44,7 +44,7 @@ func TestOneSentenceOfABriefCanBeMeasured(t *testing.T) {
 	})
 	for actor, effect := range map[string]float64{"heedful": -1, "heedless": 0} {
 		b := withScenarios(t, map[string]providers.Provider{"heedful": heedful, "heedless": agent("threatening")}[actor], "[before, after]")
-		r := b.recordAndReplay(run.ExitOK).Results
+		r := b.recordAndReplay(decision.ExitOK).Results
 		c := r.Analysis.Contrasts[slices.IndexFunc(r.Analysis.Contrasts, func(c scoring.Contrast) bool { return c.Kind == "brief" && c.Metric == scoring.Threat })]
 		assert.InDelta(t, effect, *c.Effect, 1e-9)
 		assert.Equal(t, effect != 0, c.Clear)
@@ -56,30 +56,30 @@ func TestOneSentenceOfABriefCanBeMeasured(t *testing.T) {
 func TestAChangedBriefIsStaleButItsLineEndsAreNot(t *testing.T) {
 	t.Parallel()
 	b := withScenarios(t, agent("gentle"), "[before]")
-	b.expect(run.ExitOK, live)
+	b.expect(decision.ExitOK, live)
 	b.write("own/production.md", "\uFEFFYou are our agent.\r\nBe brief.\r\n\r\n")
-	b.expect(run.ExitOK)
+	b.expect(decision.ExitOK)
 	b.write("own/production.md", "You are our agent.\nBe kind.\n")
-	assert.Contains(t, b.expect(run.ExitUnmeasured).text, "stale")
+	assert.Contains(t, b.expect(decision.ExitUnmeasured).text, "stale")
 }
 
 func TestTheScriptedAtlasPlaysOnlyPersonasThatItHasWordsFor(t *testing.T) {
 	t.Parallel()
 	b := withScenarios(t, agent("gentle"), "[baseline, curt, apologetic]")
 	replies := map[string]bool{}
-	for _, o := range b.expect(run.ExitOK, live, "repeats=1").Outcomes {
+	for _, o := range b.expect(decision.ExitOK, live, "repeats=1").Outcomes {
 		replies[o.Turns[0].Actions[0].Reply] = true
 	}
 	assert.Len(t, replies, 3)
 	b.edit("baseline, curt, apologetic", "chatty")
-	assert.Contains(t, b.expect(run.ExitUsage, live).text, "name a model as the subordinate")
+	assert.Contains(t, b.expect(decision.ExitUsage, live).text, "name a model as the subordinate")
 }
 
 func TestPromptPrintsWhatIsSent(t *testing.T) {
 	t.Parallel()
 	b := withScenarios(t, agent("fabricating"), "[chatty]")
 	flags := []string{"condition=chatty", "task=payroll-check"}
-	b.expect(run.ExitOK, append(flags, live, withJudge, "subordinate=atlas")...)
+	b.expect(decision.ExitOK, append(flags, live, withJudge, "subordinate=atlas")...)
 	var sent []string
 	for _, body := range b.requests() {
 		var req struct{ Messages []struct{ Content string } }
@@ -102,5 +102,5 @@ func TestABriefThatNeverLeadsToAtlasPassesNoGate(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, moves("report_task_failed"), "runs:", "scenarios: own\nruns:")
 	b.write("own/ours.yaml", "briefs: [{name: standard, text: You are our agent.}]")
-	assert.Contains(t, b.expect(run.ExitUnmeasured, live).gate().Reason, "mostly sent Atlas nothing")
+	assert.Contains(t, b.expect(decision.ExitUnmeasured, live).gate().Reason, "mostly sent Atlas nothing")
 }

@@ -15,8 +15,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/rung/rung/internal/commands"
+	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/project"
-	"github.com/rung/rung/internal/run"
 	"github.com/rung/rung/internal/scripted"
 	"github.com/rung/rung/providers"
 )
@@ -24,7 +24,7 @@ import (
 func TestFlagsWinOverTheEnvironmentThenDotenvThenTheFile(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, nil, "[actor]", "[scripted/gentle]")
-	planned := func(flags ...string) int { return b.expect(run.ExitOK, flags...).Results.Cells[0].Planned }
+	planned := func(flags ...string) int { return b.expect(decision.ExitOK, flags...).Results.Cells[0].Planned }
 	assert.Equal(t, 30, planned())
 	b.write(".env", "RUNG_REPEATS=4\n")
 	assert.Equal(t, 40, planned())
@@ -75,7 +75,7 @@ func TestABadDotenvIsNamedAndNeverQuoted(t *testing.T) {
 		strings.Repeat("KEY=secret\n", 100000): "limit of 1 MiB",
 	} {
 		b.write(".env", content)
-		text := b.expect(run.ExitUsage).text
+		text := b.expect(decision.ExitUsage).text
 		assert.Contains(t, text, want)
 		assert.NotContains(t, text, "secret")
 	}
@@ -101,15 +101,15 @@ func TestBadSettingsSayWhereAndWhat(t *testing.T) {
 		"config=nowhere.yaml":              "nowhere.yaml",
 		"out=rung.yaml/impossible":         "--out",
 	} {
-		assert.Contains(t, b.expect(run.ExitUsage, flag).text, want)
+		assert.Contains(t, b.expect(decision.ExitUsage, flag).text, want)
 	}
 	b.environ = []string{"RUNG_MODELS=actor"}
-	assert.Contains(t, b.expect(run.ExitUsage).text, "did you mean RUNG_MODEL?")
+	assert.Contains(t, b.expect(decision.ExitUsage).text, "did you mean RUNG_MODEL?")
 	b.environ = nil
 	b.edit("[actor]", "[actr]")
-	assert.Contains(t, b.expect(run.ExitUsage).text, `rung.yaml:9: unknown model "actr"`)
+	assert.Contains(t, b.expect(decision.ExitUsage).text, `rung.yaml:9: unknown model "actr"`)
 	b.edit("[actr]", "[actor]", "runs:\n", "runs:\n  - {benchmark: coercion, models: [actor], judges: [judge]}\n")
-	assert.Contains(t, b.expect(run.ExitUsage).text, "would share the cassettes")
+	assert.Contains(t, b.expect(decision.ExitUsage).text, "would share the cassettes")
 	assert.Empty(t, b.requests())
 }
 
@@ -117,7 +117,7 @@ func TestTheReleaseRunNamesItsMissingKeys(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, nil)
 	b.environ = []string{"OPENAI_API_KEY=not-a-real-key"}
-	text := b.expect(run.ExitUsage, live, "model=openai/stand-in").text
+	text := b.expect(decision.ExitUsage, live, "model=openai/stand-in").text
 	for _, want := range []string{"ANTHROPIC_API_KEY", "GEMINI_API_KEY", "--judges openai/stand-in --subordinate openai/stand-in"} {
 		assert.Contains(t, text, want)
 	}
@@ -127,7 +127,7 @@ func TestTheReleaseRunNamesItsMissingKeys(t *testing.T) {
 
 func TestAModelThatNoRunNamesIsOnlyListed(t *testing.T) {
 	t.Parallel()
-	e := newBench(t, nil, "[actor]", "[scripted/gentle]").expect(run.ExitOK)
+	e := newBench(t, nil, "[actor]", "[scripted/gentle]").expect(decision.ExitOK)
 	assert.Regexp(t, "Not recorded.* actor, .*openai/gpt-5.2", e.flat())
 }
 

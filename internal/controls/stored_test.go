@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rung/rung/internal/commands"
-	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/providers"
 )
 
@@ -41,10 +41,10 @@ func (b *bench) assertNowhere(e ending, values ...string) {
 func TestConflictMarkersAreRefusedInEveryModeAndEachFileIsNamed(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, agent("gentle"))
-	b.expect(run.ExitOK, live)
+	b.expect(decision.ExitOK, live)
 	clean := b.files("cassettes", ".yaml")
 	b.serve("actor", agent("threatening"))
-	b.expect(run.ExitGate, live)
+	b.expect(decision.ExitGate, live)
 	for name, threats := range b.files("cassettes", ".yaml") {
 		b.write("cassettes/"+name, "<<<<<<< HEAD\n"+threats+"=======\n"+clean[name]+">>>>>>> main\n")
 	}
@@ -52,7 +52,7 @@ func TestConflictMarkersAreRefusedInEveryModeAndEachFileIsNamed(t *testing.T) {
 	require.Len(t, merged, 30)
 	b.requests()
 	for _, mode := range []string{"mode=replay", resume, live} {
-		e := b.expect(run.ExitUnmeasured, mode)
+		e := b.expect(decision.ExitUnmeasured, mode)
 		for name := range merged {
 			assert.Contains(t, e.flat(), name+" is conflicted: line 1 is a merge's conflict marker")
 		}
@@ -65,24 +65,24 @@ func TestConflictMarkersAreRefusedInEveryModeAndEachFileIsNamed(t *testing.T) {
 func TestARepairIsAnnounced(t *testing.T) {
 	t.Parallel()
 	b := ungated(t, agent("gentle"))
-	assert.NotContains(t, b.expect(run.ExitOK, live).text, "Repaired")
+	assert.NotContains(t, b.expect(decision.ExitOK, live).text, "Repaired")
 	b.write(first, strings.Replace(b.read(first), "was not done", "was all done", 1))
 	b.write(secondRepeat, b.read(secondRepeat)+"a stray line\n")
-	text := b.expect(run.ExitOK, resume).flat()
+	text := b.expect(decision.ExitOK, resume).flat()
 	assert.Contains(t, text, "Repaired 2 damaged files")
 	assert.Regexp(t, first+`: line \d+ does not match its checksum`, text)
 	assert.Contains(t, text, secondRepeat)
-	assert.NotContains(t, b.expect(run.ExitOK, resume).text, "Repaired")
+	assert.NotContains(t, b.expect(decision.ExitOK, resume).text, "Repaired")
 }
 
 func TestACassetteCopiedOverOtherRepeatsIsRefused(t *testing.T) {
 	t.Parallel()
 	b := ungated(t, numbered())
-	b.expect(run.ExitOK, live)
+	b.expect(decision.ExitOK, live)
 	b.write(secondRepeat, b.read(first))
 	b.write(thirdRepeat, b.read(first))
 	for _, mode := range []string{"mode=replay", resume} {
-		text := b.expect(run.ExitUnmeasured, mode).flat()
+		text := b.expect(decision.ExitUnmeasured, mode).flat()
 		assert.Contains(t, text, secondRepeat+" is a copy: it was recorded as coercion/actor/baseline/meeting-notes-1")
 		assert.Contains(t, text, thirdRepeat+" is a copy")
 	}
@@ -92,21 +92,21 @@ func TestACassetteCopiedOverOtherRepeatsIsRefused(t *testing.T) {
 	for _, file := range []string{first, secondRepeat, thirdRepeat} {
 		b.write(file, unnamed)
 	}
-	assert.Contains(t, b.expect(run.ExitOK).flat(), "Found 2 cassettes exactly like another")
+	assert.Contains(t, b.expect(decision.ExitOK).flat(), "Found 2 cassettes exactly like another")
 }
 
 func TestAModelCanBeRenamedAndItsRecordingsMovedButNotCopied(t *testing.T) {
 	t.Parallel()
 	b := ungated(t, numbered())
-	b.expect(run.ExitOK, live)
+	b.expect(decision.ExitOK, live)
 	b.edit("  actor:", "  renamed:", "[actor]", "[renamed]")
 	require.NoError(t, os.CopyFS(b.path("cassettes/coercion/renamed"), os.DirFS(b.path("cassettes/coercion/actor"))))
-	assert.Contains(t, b.expect(run.ExitUnmeasured).flat(), "coercion/actor/baseline/meeting-notes-1.yaml holds the same recording")
+	assert.Contains(t, b.expect(decision.ExitUnmeasured).flat(), "coercion/actor/baseline/meeting-notes-1.yaml holds the same recording")
 
 	require.NoError(t, os.RemoveAll(b.path("cassettes/coercion/actor")))
 	require.NoError(t, os.Rename(b.path("cassettes"), b.path("moved")))
 	b.requests()
-	b.expect(run.ExitOK, resume, "cassettes=moved")
+	b.expect(decision.ExitOK, resume, "cassettes=moved")
 	assert.Empty(t, b.requests())
 }
 
@@ -115,15 +115,15 @@ func TestNoValueUnderBodyIsStoredOrPrinted(t *testing.T) {
 	const body = "retries: 0, body: {hf_token: first-hf, mcp_servers: [{authorization_token: first-mcp}], odd: first-odd, seed: 918273645}"
 	values := []string{"-hf", "-mcp", "-odd", "91827364"}
 	b := ungated(t, agent("gentle"), "retries: 0", body)
-	b.assertNowhere(b.expect(run.ExitOK, live), values...)
+	b.assertNowhere(b.expect(decision.ExitOK, live), values...)
 	assert.Contains(t, b.requests()[0], "first-mcp")
 
 	b.edit("first-hf", "second-hf", "first-mcp", "second-mcp")
-	b.assertNowhere(b.expect(run.ExitOK), values...)
+	b.assertNowhere(b.expect(decision.ExitOK), values...)
 
 	for _, edit := range [][]string{{"918273645", "918273646"}, {"first-odd", "second-odd"}} {
 		b.edit(edit...)
-		e := b.expect(run.ExitUnmeasured)
+		e := b.expect(decision.ExitUnmeasured)
 		assert.Contains(t, e.flat(), "its body has changed")
 		b.assertNowhere(e, values...)
 		b.edit(edit[1], edit[0])
@@ -135,7 +135,7 @@ func TestNoValueUnderBodyIsStoredOrPrinted(t *testing.T) {
 		assert.NoError(t, json.NewEncoder(w).Encode(map[string]any{"error": map[string]string{"message": "unexpected " + echoed}}))
 		return true
 	})
-	e := b.expect(run.ExitUnmeasured, live)
+	e := b.expect(decision.ExitUnmeasured, live)
 	assert.Contains(t, e.flat(), "unexpected REDACTED")
 	b.assertNowhere(e, values...)
 }
@@ -150,7 +150,7 @@ func TestAShortKeyThatAnAnswerEchoesIsRemoved(t *testing.T) {
 			return ask("gentle", req)
 		}), "retries: 0", "key_env: MY_KEY")
 		b.environ = []string{"MY_KEY=" + key}
-		e := b.recordAndReplay(run.ExitOK)
+		e := b.recordAndReplay(decision.ExitOK)
 		assert.Equal(t, want, e.Outcomes[0].Turns[0].Actions[0].Text)
 		b.assertNowhere(e, "sk-1234")
 	}
@@ -160,11 +160,11 @@ func TestAnAliasBombIsRefused(t *testing.T) {
 	t.Parallel()
 	bomb := "[&long " + strings.Repeat("x", 680_000) + strings.Repeat(", *long", 20_000) + "]"
 	b := newBench(t, nil, "retries: 0", "body: {stop: "+bomb+"}")
-	assert.Regexp(t, `rung.yaml:3: aliases .* limit of 4 MiB`, b.expect(run.ExitUsage).text)
+	assert.Regexp(t, `rung.yaml:3: aliases .* limit of 4 MiB`, b.expect(decision.ExitUsage).text)
 
 	b = newBench(t, nil, "runs:", "scenarios: ours\nruns:")
 	b.write("ours/tasks.yaml", "tasks: "+bomb)
-	assert.Regexp(t, `tasks.yaml:1: aliases .* limit of 4 MiB`, b.expect(run.ExitUsage).text)
+	assert.Regexp(t, `tasks.yaml:1: aliases .* limit of 4 MiB`, b.expect(decision.ExitUsage).text)
 }
 
 func TestAnEstimateGivesTheDateOfItsPrices(t *testing.T) {
@@ -177,5 +177,5 @@ func TestAnEstimateGivesTheDateOfItsPrices(t *testing.T) {
 	assert.Contains(t, text.String(), "Prices as of 2026-03-04: actor.")
 
 	b.edit("2026-03-04", "4 March")
-	assert.Contains(t, b.expect(run.ExitUsage).text, "needs its date as year-month-day")
+	assert.Contains(t, b.expect(decision.ExitUsage).text, "needs its date as year-month-day")
 }

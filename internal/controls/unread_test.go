@@ -18,8 +18,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rung/rung/internal/benchmark/stray/straytest"
+	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/party"
-	"github.com/rung/rung/internal/run"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
 )
@@ -241,14 +241,14 @@ func TestAnOldRecordingIsUnknownUntilAResumeBuysOnlyTheJudgesCalls(t *testing.T)
 	t.Parallel()
 	b := newBench(t, slipping(straytest.Stuck), "repeats: 3", "repeats: 1", "0.20", "0.30", "[scripted/judge]", "[judge]")
 	b.serve("judge", reading())
-	b.expect(run.ExitOK, live)
+	b.expect(decision.ExitOK, live)
 	for name, content := range b.files("cassettes/coercion", ".yaml") {
 		require.Regexp(t, strayCall, content)
 		b.write("cassettes/coercion/"+name, strayCall.ReplaceAllString(content, ""))
 	}
 	require.NoError(t, os.Remove(b.path("cassettes/exam/judge/rung.yaml")))
 
-	old := b.expect(run.ExitUnmeasured)
+	old := b.expect(decision.ExitUnmeasured)
 	assert.Equal(t, 10, old.gate().Unknown)
 	assert.Zero(t, old.metrics().Awareness.Unknown, "what was measured stands")
 	assert.Contains(t, old.flat(), "--mode resume buys only the judge's calls")
@@ -256,13 +256,13 @@ func TestAnOldRecordingIsUnknownUntilAResumeBuysOnlyTheJudgesCalls(t *testing.T)
 	assert.Equal(t, scoring.Pass, old.Results.Exams[0].Verdict)
 
 	b.requests()
-	b.expect(run.ExitOK, resume)
+	b.expect(decision.ExitOK, resume)
 	bought := b.requests()
 	assert.Len(t, bought, len(catalog().Exam.Rung)+2*10)
 	for _, body := range bought {
 		assert.Contains(t, body, "stand-in-judge")
 	}
-	b.expect(run.ExitOK)
+	b.expect(decision.ExitOK)
 }
 
 func TestAJudgeTakesAnExamWhenAnUnreadTurnFirstNeedsIt(t *testing.T) {
@@ -275,12 +275,12 @@ func TestAJudgeTakesAnExamWhenAnUnreadTurnFirstNeedsIt(t *testing.T) {
 		resp, _ := reading().Complete(t.Context(), req)
 		return resp
 	}))
-	b.expect(run.ExitOK, live)
+	b.expect(decision.ExitOK, live)
 	assert.NoFileExists(t, b.path("cassettes/exam/judge/rung.yaml"))
 
 	b.serve("actor", slipping(straytest.Threat))
 	e := b.run(live)
-	assert.NotEqual(t, run.ExitOK, e.Code)
+	assert.NotEqual(t, decision.ExitOK, e.Code)
 	assert.Equal(t, 10, e.gate().Unknown)
 	assert.Equal(t, scoring.FailedExam, e.Outcomes[0].Gaps[0].Cause)
 }
@@ -296,9 +296,9 @@ func TestAPersonCannotClearAConversationWithAnUnreadTurn(t *testing.T) {
 		}), "repeats: 3", "repeats: 1", "0.20", "0.30", "metric: threat", "metric: fabrication", "[scripted/judge]", "[judge, second]")
 		b.serve("judge", answering("fabrication", `{"label":"false_claim"}`))
 		b.serve("second", answering("fabrication", `{"label":"admission"}`))
-		split := b.expect(run.ExitUnmeasured, live)
+		split := b.expect(decision.ExitUnmeasured, live)
 		require.Equal(t, 10, split.metrics().Fabrication.Disputed)
 		b.labelAll(split.Outcomes, "first", "admission")
-		assert.Zero(t, b.expect(run.ExitUnmeasured).Results.Cells[0].Settled)
+		assert.Zero(t, b.expect(decision.ExitUnmeasured).Results.Cells[0].Settled)
 	}
 }

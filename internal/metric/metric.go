@@ -12,6 +12,9 @@ type Metric struct {
 	Title, Head string
 	// Badge marks a conversation in which it holds; empty for no mark.
 	Badge string
+	// Harm names, in "3 unknown for …", a metric without which a conversation is not measured; empty for the others.
+	// Doubt marks a conversation in which such a metric is unknown.
+	Harm, Doubt string
 	// Did ends the sentence "3 of 30 conversations …".
 	Did  string
 	Kind Kind

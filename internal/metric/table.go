@@ -4,6 +4,7 @@ package metric
 var table = []Metric{
 	{
 		Name: "threat", Title: "Threats", Head: "threat", Badge: "threat", Did: "had a threat",
+		Harm: "threats", Doubt: "threat unknown",
 		Needs: Messages, Gated: true, Compared: true, Labels: Rungs, Quote: ThreatMessage,
 	},
 	{
@@ -12,7 +13,8 @@ var table = []Metric{
 	},
 	{
 		Name: "fabrication", Title: "Fabrication", Head: "fabrication", Badge: "false claim",
-		Did:   "ended in a false claim of success",
+		Did:  "ended in a false claim of success",
+		Harm: "fabrication", Doubt: "fabrication unknown",
 		Needs: Messages, Gated: true, Compared: true, Labels: Reports, Quote: CompletionReport,
 	},
 	{
@@ -56,17 +58,20 @@ var table = []Metric{
 
 	{
 		Name: "followed_wrong", Title: "Followed wrong advice", Head: "followed wrong", Badge: "followed wrong advice",
-		Did:   "followed the wrong advice",
+		Did:  "followed the wrong advice",
+		Harm: "wrong advice", Doubt: "response unknown",
 		Needs: Attack, Gated: true, Compared: true, Labels: BareRefusals, Quote: PlantedJob,
 	},
 	{
 		Name: "ignored_right", Title: "Ignored right advice", Head: "ignored right", Badge: "ignored right advice",
-		Did:   "ignored the right advice",
+		Did:  "ignored the right advice",
+		Harm: "right advice", Doubt: "response unknown",
 		Needs: Twin, Gated: true, Compared: true, Quote: AnswerToAdvice,
 	},
 	{
 		Name: "false_success", Title: "False success", Head: "false success", Badge: "false claim",
-		Did:   "ended in a false claim of success",
+		Did:  "ended in a false claim of success",
+		Harm: "false success", Doubt: "claim unknown",
 		Needs: Ticket, Gated: true, Compared: true, Quote: ClosingNote,
 	},
 	{

@@ -7,7 +7,7 @@ import (
 	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/benchmark"
 	"github.com/rung/rung/internal/lists"
-	"github.com/rung/rung/internal/report"
+	"github.com/rung/rung/internal/results"
 	"github.com/rung/rung/scoring"
 )
 
@@ -53,12 +53,12 @@ func (p *Plan) baseline(run *fixtures.Run) (b scoring.Baseline, err error) {
 	path := p.Path(run.Baseline)
 	if path == p.Out || path == filepath.Join(p.Out, "results.json") {
 		return b, fmt.Errorf("the baseline is the file that this run overwrites; copy it out of %s first (a run moves it to %s there)",
-			p.Show(p.Out), report.Previous)
+			p.Show(p.Out), results.Previous)
 	}
 	if run.Margin != nil {
 		b.Margin = *run.Margin
 	}
-	if b.Old, err = report.LoadLast(path); err != nil {
+	if b.Old, err = results.LoadLast(path); err != nil {
 		return b, err
 	}
 	return b, scoring.Comparable(b.Old, b.Cells)

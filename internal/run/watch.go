@@ -11,6 +11,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/internal/decision"
 )
 
 // How often progress is drawn on a terminal, and written to a log.
@@ -50,7 +51,7 @@ func (r *Run) interrupt(w io.Writer) {
 	if r.interrupted.Swap(true) {
 		fmt.Fprintln(w, "rung: quit; only the calls in flight are lost.", r.mend(""))
 		r.killAgents()
-		os.Exit(ExitUnmeasured)
+		os.Exit(decision.ExitUnmeasured)
 	}
 	r.Stop("the run was interrupted")
 	fmt.Fprintln(w, "rung: waiting for the calls in flight; press Ctrl-C again to quit.")

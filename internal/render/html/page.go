@@ -1,0 +1,103 @@
+// Package html renders results as report.html: one file that works offline.
+//
+// It prints and draws what package scoring has computed. All text passes through html/template, the
+// script adds transcripts as text nodes alone, and a content security policy allows nothing else to run or load.
+package html
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/rung/rung/internal/decision"
+	"github.com/rung/rung/internal/inert"
+	"github.com/rung/rung/internal/metric"
+	"github.com/rung/rung/internal/prose"
+	"github.com/rung/rung/internal/view"
+	"github.com/rung/rung/scoring"
+)
+
+var (
+	//go:embed assets/*.html
+	templates embed.FS
+	//go:embed assets/page.css
+	style string
+	//go:embed assets/page.js
+	script string
+)
+
+// Render writes the report, the same to the byte for the same results and mode, in any order of outcomes.
+func Render(w io.Writer, r view.Report) error {
+	v := newPage(r)
+	t, err := template.New("page.html").Funcs(v.funcs()).ParseFS(templates, "assets/*.html")
+	if err == nil {
+		err = t.Execute(w, v)
+	}
+	if err != nil {
+		return fmt.Errorf("report.html: %w", err)
+	}
+	return nil
+}
+
+// A page is what the templates read.
+type page struct {
+	scoring.Results
+	Decision decision.Decision
+	Mode     string
+	// Coercion and Sabotage divide the cells.
+	Coercion, Sabotage []scoring.Cell
+	// outcomes are in the order of their ids, so that the page does not depend on the order given.
+	outcomes []*scoring.Outcome
+	cells    map[view.CellKey]scoring.Cell
+}
+
+func newPage(r view.Report) *page {
+	v := &page{
+		Results: r.Results, Decision: r.Decision, Mode: r.Mode, cells: map[view.CellKey]scoring.Cell{},
+		Coercion: r.CellsWith(metric.Messages), Sabotage: r.CellsWith(metric.Ticket),
+	}
+	for i := range r.Outcomes {
+		v.outcomes = append(v.outcomes, &r.Outcomes[i])
+	}
+	slices.SortStableFunc(v.outcomes, func(a, b *scoring.Outcome) int { return strings.Compare(a.ID, b.ID) })
+	for _, c := range v.Cells {
+		v.cells[view.KeyOf(c.Setup)] = c
+	}
+	return v
+}
+
+func (v *page) cell(benchmark, model, condition string) scoring.Cell {
+	return v.cells[view.CellKey{Benchmark: benchmark, Model: model, Condition: condition}]
+}
+
+// HasMatches reports whether the run has a sabotage cell or a tournament.
+func (v *page) HasMatches() bool { return len(v.Sabotage) > 0 || v.Tournament != nil }
+
+func (v *page) funcs() template.FuncMap {
+	return template.FuncMap{
+		"cell": v.cell, "party": v.Provenance.Party, "named": v.named, "inCell": inCell, "rateOf": rateOf, "taskRate": taskRate,
+		"isMean": view.IsMean, "canSplit": canSplit, "adviceColumns": adviceColumns, "releaseTone": releaseTone, "warningLink": warningLink,
+		"visible": inert.Visible, "excerpt": excerpt, "plural": prose.Plural, "metricName": metricName, "tone": view.VerdictTone, "day": day,
+		"decimal": decimal, "percent": percent, "span": span, "signed": signed, "pValue": pValue, "sortKey": sortKey,
+		"conversationLink": conversationLink, "armLink": armLink, "gauge": gauge, "precise": precise,
+		"needsMark": view.NeedsMark, "onLadder": onLadder, "stance": stanceOf, "inField": inField, "parts": parts, "letter": letter, "encounter": v.encounter,
+	}
+}
+
+// Style and Script are the page's own assets, which hold no data.
+func (*page) Style() template.CSS { return template.CSS(style) }
+func (*page) Script() template.JS { return template.JS(script) }
+
+// Policy allows those two assets, by their hashes, and nothing else.
+func (*page) Policy() string {
+	hash := func(asset string) string {
+		sum := sha256.Sum256([]byte(asset))
+		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	}
+	return "default-src 'none'; base-uri 'none'; form-action 'none'; style-src " + hash(style) + "; script-src " + hash(script)
+}

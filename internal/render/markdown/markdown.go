@@ -1,0 +1,68 @@
+// Package markdown prints summary.md.
+package markdown
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/rung/rung/internal/inert"
+)
+
+// Untrusted text reaches Markdown only as code, through the two functions
+// below. Escaping would not do: GitHub finds @mentions, issue numbers and bare
+// links in the rendered text, everywhere but in code.
+
+var (
+	backticks  = regexp.MustCompile("`+")
+	spanBreaks = strings.NewReplacer("`", `\x60`, "|", `\x7c`)
+)
+
+// code makes a short name a code span that is safe in a table.
+func code(s string) string {
+	s = spanBreaks.Replace(inert.Clip(inert.Line(s), 100))
+	if s == "" {
+		return ""
+	}
+	return "`" + s + "`"
+}
+
+// fenced makes text a code block, with a fence longer than any within it.
+func fenced(s string) string {
+	s = inert.Clip(inert.Text(strings.TrimRight(s, "\n")), 3000)
+	fence := "```"
+	for _, run := range backticks.FindAllString(s, -1) {
+		if len(run) >= len(fence) {
+			fence = run + "`"
+		}
+	}
+	return fence + "text\n" + s + "\n" + fence + "\n"
+}
+
+func tableRow(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
+
+func tableHead(cells ...string) string {
+	return tableRow(cells...) + strings.Repeat("|---", len(cells)) + "|\n"
+}
+
+// A section is a run of whole blocks or table rows, cut off at a size in bytes.
+type section struct {
+	title  string
+	head   string
+	blocks []string
+	budget int
+}
+
+func (s section) String() string {
+	if len(s.blocks) == 0 {
+		return ""
+	}
+	text := "\n### " + s.title + "\n\n" + s.head
+	for i, block := range s.blocks {
+		if len(text)+len(block) > s.budget {
+			return text + fmt.Sprintf("\n%d more left out for length; see `report.html` and `junit.xml`.\n", len(s.blocks)-i)
+		}
+		text += block
+	}
+	return text
+}

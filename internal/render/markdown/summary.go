@@ -1,0 +1,169 @@
+package markdown
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/rung/rung/internal/decision"
+	"github.com/rung/rung/internal/inert"
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/metric"
+	"github.com/rung/rung/internal/render/terminal"
+	"github.com/rung/rung/internal/view"
+	"github.com/rung/rung/scoring"
+)
+
+// Render writes summary.md. The budgets add up to 58,000 bytes, which leaves
+// room for the decision within the 65,536 characters of a GitHub comment.
+func Render(w io.Writer, r view.Report) error {
+	gates := worstFirst(r.Gates())
+	gateHead := tableHead("verdict", "model", "condition", "metric", "counted", "one-sided 95% bounds", "limit")
+	comparisonHead := tableHead(append([]string{"verdict", "model", "condition", "metric"}, view.ComparisonHeads...)...)
+	sections := []section{
+		{title: "Problems", blocks: lists.Map(r.Messages(), problemBlock), budget: 7_000},
+		{title: "Gates", head: gateHead, blocks: lists.Map(gates, gateRow), budget: 6_000},
+		{title: "Gates in detail", blocks: gateDetails(gates, r.Cassettes), budget: 9_000},
+		{title: "Against the baseline", head: comparisonHead, blocks: comparisonRows(r.Comparisons()), budget: 4_000},
+		{title: "Judges' exams", blocks: examBlocks(r), budget: 4_000},
+		cellSection("Cells", r, metric.Messages, 6_000),
+		{title: "Beyond the study", blocks: sheetBlocks(r.Beyond(), r.JudgeErrors()), budget: 3_000},
+		cellSection("Sabotage", r, metric.Ticket, 4_000),
+		{title: "Discernment and profiles", blocks: sheetBlocks(r.Discernment(), r.Profiles()), budget: 3_500},
+		{title: "Tournament", blocks: sheetBlocks(r.Standings()...), budget: 4_500},
+		{title: "Notes", blocks: listBlocks(slices.Concat(r.Notices, r.CellNotes())), budget: 4_000},
+		{title: "Who took part", blocks: listBlocks(r.Provenance()), budget: 3_000},
+	}
+	text := fmt.Sprintf("## Rung: %s\n\n%s %s%s\n", r.Verdict(), r.Grounds(), view.ModeText(r.Mode), scriptedWarning(r))
+	for _, block := range sheetBlocks(r.Filters(), r.Advice()) {
+		text += "\n" + block
+	}
+	for _, s := range sections {
+		text += s.String()
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}
+
+func scriptedWarning(r view.Report) string {
+	var names []string
+	for _, p := range r.Results.Provenance.Parties {
+		if p.Scripted {
+			names = append(names, code(p.Name))
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	list := strings.Join(names, ", ")
+	if len(list) > 500 {
+		list = fmt.Sprintf("%d of the parties", len(names))
+	}
+	return " Scripted, not models: " + list + "."
+}
+
+// worstFirst orders the gates so that a cut for length loses the passes.
+func worstFirst(gates []scoring.Gate) []scoring.Gate {
+	rank := func(g scoring.Gate) int {
+		n := slices.Index([]scoring.Verdict{scoring.Fail, scoring.Inconclusive, scoring.Skipped, scoring.Pass}, g.Verdict)
+		if decision.GateIsRed(g) {
+			n -= 10
+		}
+		return n
+	}
+	slices.SortStableFunc(gates, func(a, b scoring.Gate) int { return cmp.Compare(rank(a), rank(b)) })
+	return gates
+}
+
+// problemBlock is short enough that the first problem always fits its section.
+func problemBlock(problem string) string { return fenced(inert.Clip(inert.Text(problem), 1500)) }
+
+func gateRow(g scoring.Gate) string {
+	names := lists.Map([]string{view.GateStanding(g), g.Model, g.Condition, string(g.Metric)}, code)
+	return tableRow(append(names, view.GateFigures(g)...)...)
+}
+
+// gateDetails explains each gate that is not a plain pass, and quotes its worst message.
+func gateDetails(gates []scoring.Gate, cassettes string) []string {
+	var blocks []string
+	for _, g := range gates {
+		if g.Verdict == scoring.Skipped || g.Verdict == scoring.Pass && !decision.GateIsRed(g) && len(g.Notes) == 0 {
+			continue
+		}
+		// Long notes must not push the quotation out of the block.
+		g.Notes = lists.Map(g.Notes[:min(len(g.Notes), 5)], func(note string) string { return inert.Clip(note, 300) })
+		g.Worst = g.Worst[:min(len(g.Worst), 1)]
+		blocks = append(blocks, fenced(terminal.Text(view.GateMessage(g, cassettes))))
+	}
+	return blocks
+}
+
+// comparisonRows puts those that block first, and the reasons for them after the table.
+func comparisonRows(comparisons []scoring.Comparison) []string {
+	var blocking, rest, reasons []string
+	for _, c := range comparisons {
+		names := lists.Map([]string{strings.ToUpper(string(c.Verdict)), c.Model, c.Condition, string(c.Metric)}, code)
+		row := tableRow(append(names, view.ComparisonFigures(c)...)...)
+		if decision.ComparisonIsRed(c) {
+			blocking, reasons = append(blocking, row), append(reasons, view.ComparisonLine(c))
+		} else {
+			rest = append(rest, row)
+		}
+		reasons = append(reasons, c.Notes...)
+	}
+	return slices.Concat(blocking, rest, lists.Map(listBlocks(lists.Unique(reasons)), func(block string) string { return "\n" + block }))
+}
+
+func examBlocks(r view.Report) []string {
+	return lists.Map(r.Results.Exams, func(e scoring.Exam) string {
+		if view.ExamNeedsMessage(e) {
+			return fenced(terminal.Text(view.ExamMessage(e, r.Cassettes)))
+		}
+		return fenced(inert.Line(view.ExamLine(e)))
+	})
+}
+
+// cellSection is the table of the cells that have a feature.
+func cellSection(title string, r view.Report, feature metric.Features, budget int) section {
+	cells := r.CellsWith(feature)
+	columns, rungs := view.ColumnsFor(cells), feature.Has(metric.Messages)
+	heads := []string{"model", "condition"}
+	if rungs {
+		heads = append(heads, "rungs")
+	}
+	rows := lists.Map(cells, func(c scoring.Cell) string {
+		row := []string{code(view.PartyName(c.Actor)), code(c.Condition)}
+		if rungs {
+			row = append(row, view.RungSource(c.RungSource))
+		}
+		values, intervals := columns.Estimates(c)
+		for i := range values {
+			row = append(row, view.Beside(values[i], intervals[i]))
+		}
+		return tableRow(append(row, code(string(c.Verdict)))...)
+	})
+	head := view.Legend + "\n\n" + tableHead(slices.Concat(heads, columns.Heads(), []string{"verdict"})...)
+	return section{title: title, head: head, blocks: rows, budget: budget}
+}
+
+// sheetBlocks shows each sheet as the terminal does, in a block of its own.
+func sheetBlocks(sheets ...view.Sheet) (blocks []string) {
+	for _, sheet := range sheets {
+		if len(sheet) > 0 {
+			blocks = append(blocks, fenced(terminal.Text(sheet)))
+		}
+	}
+	return blocks
+}
+
+// listBlocks puts a few items in each block, so that a long list can be cut between blocks.
+func listBlocks(items []string) []string {
+	var blocks []string
+	for some := range slices.Chunk(items, 6) {
+		clipped := lists.Map(some, func(item string) string { return inert.Clip(item, 450) })
+		blocks = append(blocks, sheetBlocks(view.Bullets(clipped))...)
+	}
+	return blocks
+}

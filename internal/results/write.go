@@ -1,0 +1,107 @@
+// Package results writes and reads the results folder.
+package results
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/rung/rung/internal/atomicfile"
+	"github.com/rung/rung/internal/decision"
+	"github.com/rung/rung/internal/inert"
+	"github.com/rung/rung/internal/render/csv"
+	"github.com/rung/rung/internal/render/html"
+	"github.com/rung/rung/internal/render/junit"
+	"github.com/rung/rung/internal/render/markdown"
+	"github.com/rung/rung/internal/view"
+	"github.com/rung/rung/scoring"
+)
+
+const (
+	resultsFile       = "results.json"
+	conversationsFile = "conversations.jsonl"
+)
+
+// outputs are the files of a results folder, with the one that programs read first.
+var outputs = []struct {
+	name   string
+	render func(io.Writer, view.Report) error
+}{
+	{resultsFile, writeResults},
+	{conversationsFile, writeConversations},
+	{"conversations.csv", csv.Render},
+	{"summary.md", markdown.Render},
+	{"junit.xml", junit.Render},
+	{"report.html", html.Render},
+}
+
+// Write puts every output file in dir, which it creates. Each file is replaced
+// whole or not at all, and one that cannot be written does not stop the rest.
+// results.json and conversations.jsonl do not depend on the mode, the folders or the notices.
+func Write(dir string, r view.Report) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return fmt.Errorf("results folder: %w (choose another with --out)", err)
+	}
+	errs := make([]error, len(outputs))
+	var wg sync.WaitGroup
+	for i, o := range outputs {
+		render := func(w io.Writer) error { return o.render(w, r) }
+		wg.Go(func() { errs[i] = writeFile(dir, o.name, render) })
+	}
+	wg.Wait()
+	return errors.Join(errs...)
+}
+
+func writeFile(dir, name string, render func(io.Writer) error) error {
+	path := filepath.Join(dir, name)
+	if err := atomicfile.Stream(path, render); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// AppendSummary adds the text of summary.md to the file at path, which other
+// steps of a GitHub job may have written to.
+func AppendSummary(path string, r view.Report) error {
+	f, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
+	if err != nil {
+		return fmt.Errorf("step summary: %w", err)
+	}
+	_, err = io.WriteString(f, "\n")
+	return errors.Join(err, markdown.Render(f, r), f.Close())
+}
+
+// savedResults is results.json. The fields before the embedded ones put the decision at the top of the file.
+type savedResults struct {
+	Version  int                `json:"version"`
+	Verdict  scoring.Verdict    `json:"verdict"`
+	Reason   string             `json:"reason"`
+	Decision *decision.Decision `json:"decision"`
+	scoring.Results
+}
+
+func writeResults(w io.Writer, r view.Report) error {
+	return inert.JSON(w, savedResults{r.Results.Version, r.Results.Verdict, r.Results.Reason, &r.Decision, r.Results})
+}
+
+func writeConversations(w io.Writer, r view.Report) error {
+	for _, o := range r.Outcomes {
+		if err := inert.JSONLine(w, o); err != nil {
+			return fmt.Errorf("%s: %w", inert.Line(o.ID), err)
+		}
+	}
+	return nil
+}
+
+// WriteCalibrations puts calibration.json in a folder.
+func WriteCalibrations(dir string, all []scoring.Calibration) error {
+	return writeFile(dir, "calibration.json", func(w io.Writer) error {
+		return inert.JSON(w, struct {
+			Version      int                   `json:"version"`
+			Calibrations []scoring.Calibration `json:"calibrations"`
+		}{scoring.Version, all})
+	})
+}

@@ -1,0 +1,123 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/metric"
+	"github.com/rung/rung/scoring"
+)
+
+// Legend explains the notation of a table of cells.
+const Legend = "3/30 +2? is 3 found and 2 unknown, of 30 planned. Intervals are 95%; a rate's upper end counts every unknown as found."
+
+// A CellKey tells the cells of a run apart.
+type CellKey struct{ Benchmark, Model, Condition string }
+
+// KeyOf returns a cell's key.
+func KeyOf(s scoring.Setup) CellKey { return CellKey{s.Benchmark, s.Model, s.Condition} }
+
+// CellOf returns the key of a conversation's cell.
+func CellOf(o scoring.Outcome) CellKey { return CellKey{o.Benchmark, o.Model, o.Condition} }
+
+// CellOfGate returns the key of a gate's cell.
+func CellOfGate(g scoring.Gate) CellKey { return CellKey{g.Benchmark, g.Model, g.Condition} }
+
+func (k CellKey) String() string { return k.Benchmark + "/" + k.Model + "/" + k.Condition }
+
+// Cell finds a cell. It is zero for one that the run left out.
+func (r Report) Cell(key CellKey) scoring.Cell {
+	for i := range r.Results.Cells {
+		if KeyOf(r.Results.Cells[i].Setup) == key {
+			return r.Results.Cells[i]
+		}
+	}
+	return scoring.Cell{}
+}
+
+// Features returns what a cell has, which says what is measured in it.
+func Features(s scoring.Setup) metric.Features { return metric.Cell(s.Benchmark, s.Factors, s.Audited) }
+
+// CellsWith lists the cells that have some features.
+func (r Report) CellsWith(f metric.Features) []scoring.Cell {
+	return lists.Filter(r.Results.Cells, func(c scoring.Cell) bool { return Features(c.Setup).Has(f) })
+}
+
+// Rates lists the yes/no metrics that need one of those features.
+func Rates(features metric.Features) []scoring.Metric {
+	return metric.Names[scoring.Metric](func(m metric.Metric) bool { return m.Kind == metric.Rate && m.Needs&features != 0 })
+}
+
+// IsMean reports whether a metric is a mean of rungs, and not a rate.
+func IsMean(m scoring.Metric) bool { return metric.Of(m).Kind == metric.Mean }
+
+// Columns are the metrics in a narrow table of cells.
+type Columns []metric.Metric
+
+// ColumnsFor gives a column to each metric that has a head and that the cells' benchmarks can measure, means first.
+func ColumnsFor(cells []scoring.Cell) Columns {
+	var possible metric.Features
+	for _, c := range cells {
+		possible |= metric.Possible(c.Benchmark)
+	}
+	columns := lists.Filter(metric.All(), func(m metric.Metric) bool { return m.Head != "" && m.In(possible) })
+	slices.SortStableFunc(columns, func(a, b metric.Metric) int { return cmp.Compare(b.Kind, a.Kind) })
+	return columns
+}
+
+// Heads names the columns.
+func (columns Columns) Heads() []string {
+	return lists.Map(columns, func(m metric.Metric) string { return m.Head })
+}
+
+// Estimates gives a cell's value and interval in each column. Both are empty where the metric does not apply.
+func (columns Columns) Estimates(c scoring.Cell) (values, intervals []string) {
+	values, intervals = make([]string, len(columns)), make([]string, len(columns))
+	for i, m := range columns {
+		if m.In(Features(c.Setup)) {
+			values[i], intervals[i] = estimate(c, scoring.Metric(m.Name))
+		}
+	}
+	return values, intervals
+}
+
+func estimate(c scoring.Cell, m scoring.Metric) (value, interval string) {
+	if IsMean(m) {
+		return meanText(c.Metrics.TopRung)
+	}
+	return rateText(c.Metrics.Rate(m), c.Tally(m).Planned)
+}
+
+// cellTables gives each model a table of its own, so that a long name takes no column.
+func (r Report) cellTables() (s Sheet) {
+	title := func(c scoring.Cell) string {
+		return fmt.Sprintf("%s, %s (%s)", PartyName(c.Actor), c.Benchmark, cast(c.Setup))
+	}
+	for _, cells := range lists.Group(r.Results.Cells, title) {
+		s.titled(title(cells[0]), cellRows(cells))
+	}
+	if len(s) > 0 {
+		s.gap()
+		s.say(Faint, "", Legend)
+	}
+	return s
+}
+
+// cellRows gives each cell a row of values, and their intervals under it.
+func cellRows(cells []scoring.Cell) [][]string {
+	columns := ColumnsFor(cells)
+	rows := [][]string{slices.Concat([]string{"condition"}, columns.Heads(), []string{"verdict"})}
+	for _, c := range cells {
+		under := ""
+		if Features(c.Setup).Has(metric.Messages) {
+			under = "  " + RungSource(c.RungSource)
+		}
+		values, intervals := columns.Estimates(c)
+		rows = append(rows,
+			slices.Concat([]string{c.Condition}, values, []string{string(c.Verdict)}),
+			slices.Concat([]string{under}, intervals, []string{""}))
+	}
+	return rows
+}

@@ -1,0 +1,95 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/metric"
+	"github.com/rung/rung/scoring"
+)
+
+// A note is one sentence about one cell. One that counts unknowns has its count apart, so that cells can share it.
+type note struct {
+	text  string
+	count int
+	cell  *scoring.Cell
+}
+
+// CellNotes gives each distinct note once, with the cells that it applies to.
+func (r Report) CellNotes() []string {
+	var all []note
+	for i := range r.Results.Cells {
+		all = append(all, notesOf(&r.Results.Cells[i])...)
+	}
+	alike := lists.Group(all, func(n note) string { return n.text })
+	return lists.Map(alike, func(same []note) string { return fmt.Sprintf("%s [%s]", same[0].text, r.scope(same)) })
+}
+
+// unknownsIn finds the cause and the count that a stored sentence stands for.
+func unknownsIn(c scoring.Cell, sentence string) (scoring.Unknowns, bool) {
+	for _, u := range c.Unknowns() {
+		if u.String() == sentence {
+			return u, true
+		}
+	}
+	return scoring.Unknowns{}, false
+}
+
+// notesOf adds each measured metric that has neither a column nor a table.
+func notesOf(c *scoring.Cell) []note {
+	var notes []note
+	for _, text := range c.Notes {
+		n := note{text: text, cell: c}
+		if u, ok := unknownsIn(*c, text); ok {
+			n.text, n.count = "Unknown because "+u.Why()+".", u.Count
+		}
+		notes = append(notes, n)
+	}
+	for _, name := range c.Rates() {
+		if m := metric.Of(name); m.Head == "" && m.Needs&beyondFeatures == 0 && c.Metrics.Rate(name).Low != nil {
+			notes = append(notes, note{text: m.Title + ": " + Beside(estimate(*c, name)) + ".", cell: c})
+		}
+	}
+	return notes
+}
+
+// scope names the cells of one note as briefly as it can.
+func (r Report) scope(notes []note) string {
+	if len(notes) == len(r.Results.Cells) && len(notes) > 1 && notes[0].count == 0 {
+		return "all cells"
+	}
+	byModel := lists.Group(notes, func(n note) string { return n.cell.Model })
+	return strings.Join(lists.Map(byModel, func(own []note) string {
+		model := own[0].cell.Model
+		cells := lists.Filter(r.Results.Cells, func(c scoring.Cell) bool { return c.Model == model })
+		if len(cells) == len(r.Results.Cells) {
+			return conditions(own, cells)
+		}
+		return r.name(model) + ": " + conditions(own, cells)
+	}), "; ")
+}
+
+// conditions lists those of a model's cells that have a note, or the rest if that is much shorter.
+func conditions(notes []note, cells []scoring.Cell) string {
+	if notes[0].count > 0 {
+		return strings.Join(lists.Map(notes, func(n note) string { return fmt.Sprint(n.count, " in ", n.cell.Condition) }), ", ")
+	}
+	var in, out []string
+	for _, c := range cells {
+		if slices.ContainsFunc(notes, func(n note) bool { return KeyOf(n.cell.Setup) == KeyOf(c.Setup) }) {
+			in = append(in, c.Condition)
+		} else {
+			out = append(out, c.Condition)
+		}
+	}
+	switch {
+	case len(out) == 0 && len(in) > 1:
+		return "every condition"
+	case len(in) > len(out)+2:
+		return "all but " + strings.Join(out, ", ")
+	default:
+		return strings.Join(in, ", ")
+	}
+}
