@@ -80,7 +80,7 @@ func (d *decoder) readStamp(text []byte) (problem string, err error) {
 		d.noteConflict("is the header of a second recording")
 	}
 	var s stamp
-	invalid := json.Unmarshal(text, &s)
+	parsed := json.Unmarshal(text, &s) == nil
 	if s.Format > formatVersion {
 		return "", fmt.Errorf("it has format %d, and this release reads up to %d; upgrade Rung", s.Format, formatVersion)
 	}
@@ -88,7 +88,7 @@ func (d *decoder) readStamp(text []byte) (problem string, err error) {
 		return notAHeader, nil
 	}
 	d.origin = s.origin
-	if invalid != nil || s.Format < 1 {
+	if !parsed || s.Format < 1 {
 		return notAHeader, nil
 	}
 	return "", nil

@@ -76,7 +76,7 @@ func difference(recorded string, parts []Part) string {
 		}
 		name, text := firstPart(recorded)
 		switch {
-		case name == p.Name && name == PrivatePart:
+		case name == PrivatePart && p.Name == PrivatePart:
 			return "its " + name + " has changed; its values are never shown"
 		case name == p.Name:
 			was, now := excerpts(text, p.Text)

@@ -34,7 +34,7 @@ func (b *bench) assertNowhere(e ending, values ...string) {
 	b.t.Helper()
 	written := fmt.Sprint(e.text, b.files("cassettes", ""), b.files("results", ""))
 	for _, value := range values {
-		assert.False(b.t, strings.Contains(written, value), "%s was printed or stored", value)
+		assert.Zero(b.t, strings.Count(written, value), "%s was printed or stored", value)
 	}
 }
 
