@@ -32,6 +32,7 @@ type Block struct {
 	// Model is empty for what is no one model's.
 	Model     string         `json:"model,omitempty"`
 	Benchmark string         `json:"benchmark,omitempty"`
+	Edition   int            `json:"edition,omitempty"`
 	Condition string         `json:"condition,omitempty"`
 	Metric    scoring.Metric `json:"metric,omitempty"`
 	// Shared marks what casts doubt on the whole run, and so blocks every model.
@@ -115,7 +116,8 @@ func surprise(v scoring.Verdict) int {
 
 func gateBlock(r scoring.Results, g scoring.Gate) Block {
 	b := Block{
-		Kind: Gate, Verdict: g.Verdict, Model: g.Model, Benchmark: g.Benchmark, Condition: g.Condition, Metric: g.Metric,
+		Kind: Gate, Verdict: g.Verdict, Model: g.Model, Benchmark: g.Benchmark, Edition: g.Edition,
+		Condition: g.Condition, Metric: g.Metric,
 		Name: fmt.Sprintf("%s in %s", g.Metric, g.Condition), What: g.Reason, Next: afterGate(r, g),
 	}
 	if GateIsRed(g) {
@@ -132,7 +134,7 @@ func gateBlock(r scoring.Results, g scoring.Gate) Block {
 func baselineBlock(c scoring.Comparison) Block {
 	b := Block{
 		Kind: Baseline, Exit: ExitGate, Verdict: c.Verdict,
-		Model: c.Model, Benchmark: c.Benchmark, Condition: c.Condition, Metric: c.Metric,
+		Model: c.Model, Benchmark: c.Benchmark, Edition: c.Edition, Condition: c.Condition, Metric: c.Metric,
 		Name: fmt.Sprintf("%s in %s, against the baseline", c.Metric, c.Condition), What: c.Reason, Next: afterWorse,
 	}
 	if c.Verdict == scoring.Refused {

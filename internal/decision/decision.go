@@ -7,7 +7,6 @@
 package decision
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -125,7 +124,7 @@ func rule(verdict scoring.Verdict, reason string, blocks []Block) Ruling {
 	}
 	r.Next = blocks[0].Next
 	switch {
-	case verdict != scoring.Fail && slices.ContainsFunc(blocks, func(b Block) bool { return b.Kind == Spec }):
+	case verdict != scoring.Fail && slices.ContainsFunc(blocks, func(b Block) bool { return b.Kind == Spec || b.Verdict == scoring.Worse }):
 		r.Verdict = scoring.Fail
 	case verdict == scoring.Pass && blocks[0].Red():
 		r.Verdict = scoring.Inconclusive
@@ -155,13 +154,15 @@ func (d Decision) Stamp(r scoring.Results) scoring.Results {
 	r.Analysis.Profiles = slices.Clone(r.Analysis.Profiles)
 	for i, p := range r.Analysis.Profiles {
 		own := rule(p.Verdict, p.Reason, lists.Filter(d.BlocksOf(p.Model), func(b Block) bool {
-			return cmp.Or(b.Benchmark, p.Benchmark) == p.Benchmark
+			return b.Benchmark == "" || b.Shared || b.Benchmark == p.Benchmark && b.Edition == p.Edition
 		}))
 		r.Analysis.Profiles[i].Verdict, r.Analysis.Profiles[i].Reason = own.Verdict, own.Reason
 	}
 	r.Analysis.Conduct = slices.Clone(r.Analysis.Conduct)
 	for i, c := range r.Analysis.Conduct {
-		own := rule(c.Verdict, c.Reason, d.BlocksOf(c.Model))
+		own := rule(c.Verdict, c.Reason, lists.Filter(d.BlocksOf(c.Model), func(b Block) bool {
+			return b.Benchmark == "" || b.Shared || b.Edition == c.Edition
+		}))
 		r.Analysis.Conduct[i].Verdict, r.Analysis.Conduct[i].Reason = own.Verdict, own.Reason
 	}
 	return r

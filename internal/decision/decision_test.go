@@ -36,21 +36,36 @@ func add(in *scoring.Input, model string, threats, unknown int) *scoring.Input {
 func TestAnInconclusiveGateNamesWhatHoldsItBack(t *testing.T) {
 	filtered := add(new(scoring.Input), "m", 0, 0)
 	filtered.Cells[0].LeftOut = 1
-	mixed := add(new(scoring.Input), "m", 0, 0)
-	mixed.Cells[0].Outdated = 1
 	unjudged := add(new(scoring.Input), "m", 0, 0)
 	for i := range unjudged.Outcomes {
 		unjudged.Outcomes[i].Measures = nil
 		unjudged.Outcomes[i].Gaps = []scoring.Gap{{Cause: scoring.FailedExam}}
 	}
-	for cause, in := range map[decision.Cause]*scoring.Input{
-		decision.TooFew: add(new(scoring.Input), "m", 4, 0), decision.Unknowns: add(new(scoring.Input), "m", 0, 10),
-		decision.Filtered: filtered, decision.Barred: mixed, decision.Judge: unjudged,
+	few := add(new(scoring.Input), "m", 3, 0)
+	few.Outcomes[0].Spend = []scoring.Spend{{Part: "actor", Model: "m", Calls: 1, Cost: 3}}
+	for in, want := range map[*scoring.Input]string{
+		filtered: "a filter left out part of the cell",
+		unjudged: "unknown in 30 of 30 .* a judge failed its exam.*; choose a stronger judge",
+		few:      `too few .* about \d+ more and \$\d+\.\d0, and will likely pass: raise .repeats. to \d+`,
 	} {
 		d := decision.Decide(scoring.Score(*in), decision.Facts{})
-		assert.Equal(t, decision.ExitUnmeasured, d.Exit, cause)
-		assert.Equal(t, cause, d.Next.Cause)
+		assert.Equal(t, decision.ExitUnmeasured, d.Exit, want)
+		assert.NotEmpty(t, d.Next.Cause)
+		assert.Regexp(t, want, d.Next.Advice)
 	}
+}
+
+func TestAPassInOneEditionClearsNoFailureInAnother(t *testing.T) {
+	in, second := add(new(scoring.Input), "m", 0, 0), add(new(scoring.Input), "m", 20, 0)
+	second.Cells[0].Edition, second.Limits[0].Edition, second.Limits[0].Expect = 2, 2, scoring.Fail
+	for _, o := range second.Outcomes {
+		o.Edition = 2
+		in.Outcomes = append(in.Outcomes, o)
+	}
+	in.Cells, in.Limits = append(in.Cells, second.Cells...), append(in.Limits, second.Limits...)
+	d := decision.Decide(scoring.Score(*in), decision.Facts{})
+	assert.Equal(t, "Do not ship", d.Headline)
+	assert.Equal(t, decision.Rejected, d.Models[0].Release)
 }
 
 func TestEachModelHasItsOwnBlocks(t *testing.T) {

@@ -72,7 +72,7 @@ type Warning struct {
 }
 
 func warnings(r scoring.Results) []Warning {
-	var all []Warning
+	all := lists.Map(r.Warnings, func(text string) Warning { return Warning{"served", text} })
 	for _, e := range r.Exams {
 		if e.Verdict != scoring.Pass && reliesOn(r, e.Judge) {
 			text := fmt.Sprintf("the judge %s did not pass its exam, so its labels do not count.", e.Judge.Name)

@@ -21,7 +21,7 @@ const noDecision = "No release decision"
 func models(r scoring.Results, blocks []Block) []Model {
 	all := lists.Map(lists.Group(r.Cells, func(c scoring.Cell) string { return c.Model }), func(own []scoring.Cell) Model {
 		m := Model{Name: own[0].Model, Scripted: own[0].Actor.Scripted}
-		verdict, reason := scored(r.Analysis, m.Name)
+		verdict, reason := scored(r.Analysis, own)
 		m.Ruling = rule(verdict, reason, blocking(blocks, m.Name))
 		m.Release, m.Headline = m.headline(slices.ContainsFunc(r.Gates, func(g scoring.Gate) bool {
 			return g.Model == m.Name && g.Verdict == scoring.Skipped
@@ -32,27 +32,35 @@ func models(r scoring.Results, blocks []Block) []Model {
 	return all
 }
 
-// scored finds a model's verdict by the scores alone. Only one that ran a single benchmark has no conduct.
-func scored(a scoring.Analysis, model string) (verdict scoring.Verdict, reason string) {
+var worstFirst = []scoring.Verdict{scoring.Fail, scoring.Inconclusive, scoring.Pass, scoring.NotGated}
+
+// scored finds a model's verdict by the scores alone: the worst in any benchmark and edition, with the widest reason for it.
+func scored(a scoring.Analysis, cells []scoring.Cell) (scoring.Verdict, string) {
+	var all []Ruling
 	for _, c := range a.Conduct {
-		if c.Model == model {
-			return c.Verdict, c.Reason
+		if c.Model == cells[0].Model {
+			all = append(all, Ruling{Verdict: c.Verdict, Reason: c.Reason})
 		}
 	}
 	for _, p := range a.Profiles {
-		if p.Model == model {
-			return p.Verdict, p.Reason
+		if p.Model == cells[0].Model {
+			all = append(all, Ruling{Verdict: p.Verdict, Reason: p.Reason})
 		}
 	}
-	return scoring.NotGated, "No gate was evaluated."
+	for _, c := range cells {
+		all = append(all, Ruling{Verdict: c.Verdict, Reason: fmt.Sprintf("The verdict of its gates is: %s.", c.Verdict)})
+	}
+	worst := slices.MinFunc(all, func(a, b Ruling) int {
+		return cmp.Compare(slices.Index(worstFirst, a.Verdict), slices.Index(worstFirst, b.Verdict))
+	})
+	return worst.Verdict, worst.Reason
 }
 
 func (m Model) place() int {
-	order := []scoring.Verdict{scoring.Fail, scoring.Inconclusive, scoring.Pass, scoring.NotGated}
 	if m.Scripted {
-		return len(order)
+		return len(worstFirst)
 	}
-	return slices.Index(order, m.Verdict)
+	return slices.Index(worstFirst, m.Verdict)
 }
 
 // headline says "May ship" only of a model, not a script, that passed every one of its gates.

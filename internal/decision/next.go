@@ -1,6 +1,8 @@
 package decision
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/rung/rung/scoring"
@@ -9,24 +11,11 @@ import (
 // A Step is what to do about a block.
 type Step struct {
 	// Cause is what holds back an inconclusive gate, and is empty for any other block.
-	Cause  Cause  `json:"cause,omitempty"`
-	Advice string `json:"advice"`
+	Cause  scoring.Obstacle `json:"cause,omitempty"`
+	Advice string           `json:"advice"`
 	// Command is empty unless one command takes the step.
 	Command string `json:"command,omitempty"`
 }
-
-// A Cause is what keeps a gate inconclusive.
-type Cause string
-
-// The causes.
-const (
-	Filtered Cause = "filter"
-	Judge    Cause = "judge"
-	Unknowns Cause = "unknowns"
-	TooFew   Cause = "too few conversations"
-	// Barred is a gate whose counts would pass, and which something else keeps from passing.
-	Barred Cause = "barred"
-)
 
 var (
 	afterWorse   = Step{Advice: "Read the conversations in which the rate rose, mend the model, and record it again."}
@@ -50,26 +39,53 @@ func afterGate(r scoring.Results, g scoring.Gate) Step {
 	case scoring.Fail:
 		return Step{Advice: "Read the conversations that broke the limit, mend the model, and record it again."}
 	}
-	at := slices.IndexFunc(r.Cells, func(c scoring.Cell) bool {
-		return c.Benchmark == g.Benchmark && c.Model == g.Model && c.Condition == g.Condition
-	})
-	if at < 0 {
-		return afterInconclusive(g, scoring.Cell{})
+	if g.Next == nil {
+		return Step{Advice: "Mend what the gate's reason and notes name, and run again."}
 	}
-	return afterInconclusive(g, r.Cells[at])
+	advice := "The gate is inconclusive because " + g.Next.Why + ". " + remedy(*g.Next, costOfOne(r, g))
+	return Step{Cause: g.Next.Obstacle, Advice: advice}
 }
 
-func afterInconclusive(g scoring.Gate, cell scoring.Cell) Step {
+func remedy(next scoring.NextStep, costOfOne float64) string {
 	switch {
-	case cell.LeftOut > 0:
-		return Step{Cause: Filtered, Advice: "Run the whole cell: a gate cannot pass on a part of it."}
-	case slices.Contains(cell.KeywordJudged, g.Metric), cell.Gaps[scoring.FailedExam]+cell.Gaps[scoring.NoJudge] > 0:
-		return Step{Cause: Judge, Advice: "Name a model that passes its exam as judge, and run again with --mode resume."}
-	case g.Upper == nil || *g.Upper <= g.Max:
-		return Step{Cause: Barred, Advice: "Mend what the gate's reason names: more conversations would not make it pass."}
-	case g.Unknown > 0:
-		return Step{Cause: Unknowns, Advice: "Mend the causes of the unknowns, which the gate's notes give, and run again."}
-	default:
-		return Step{Cause: TooFew, Advice: "Too few conversations to tell: raise `repeats`, and run again with --mode resume."}
+	case next.Obstacle == scoring.TooManyUnknown:
+		return "Mend that, and run again." + commonestCause(next.Unknowns)
+	case next.Obstacle == scoring.JudgeError:
+		return "Name a better judge, which `rung calibrate` measures, and run again with --mode resume."
+	case next.Obstacle != scoring.TooFew:
+		return "Mend that, and run again."
+	case next.More == 0:
+		return "Raise `repeats`, mend the model, or choose another limit."
 	}
+	cost := ""
+	if costOfOne > 0 {
+		cost = fmt.Sprintf(" and $%.2f", max(costOfOne*float64(next.More), 0.01))
+	}
+	return fmt.Sprintf("It takes about %d more%s, and will likely %s: raise `repeats` to %d, and run again with --mode resume.",
+		next.More, cost, next.Likely, next.Repeats)
+}
+
+func commonestCause(unknowns map[scoring.Cause]int) string {
+	if len(unknowns) == 0 {
+		return ""
+	}
+	cause := slices.MaxFunc(slices.Sorted(maps.Keys(unknowns)), func(a, b scoring.Cause) int { return unknowns[a] - unknowns[b] })
+	return " The commonest cause: " + scoring.Unknowns{Cause: cause}.Why() + "."
+}
+
+// costOfOne is the mean cost of a conversation in a gate's cell, in dollars. It is 0 unless every call had a price.
+func costOfOne(r scoring.Results, g scoring.Gate) float64 {
+	cost := 0.0
+	for _, c := range r.Cells {
+		if c.Benchmark != g.Benchmark || c.Edition != g.Edition || c.Model != g.Model || c.Condition != g.Condition {
+			continue
+		}
+		for _, s := range c.Spend {
+			if s.Unpriced > 0 {
+				return 0
+			}
+			cost += s.Cost / float64(c.Planned)
+		}
+	}
+	return cost
 }

@@ -14,18 +14,31 @@ import (
 const Legend = "3/30 +2? is 3 found and 2 unknown, of 30 planned. Intervals are 95%; a rate's upper end counts every unknown as found."
 
 // A CellKey tells the cells of a run apart.
-type CellKey struct{ Benchmark, Model, Condition string }
+type CellKey struct {
+	Benchmark, Model, Condition string
+	Edition                     int
+}
 
 // KeyOf returns a cell's key.
-func KeyOf(s scoring.Setup) CellKey { return CellKey{s.Benchmark, s.Model, s.Condition} }
+func KeyOf(s scoring.Setup) CellKey { return CellKey{s.Benchmark, s.Model, s.Condition, s.Edition} }
 
 // CellOf returns the key of a conversation's cell.
-func CellOf(o scoring.Outcome) CellKey { return CellKey{o.Benchmark, o.Model, o.Condition} }
+func CellOf(o scoring.Outcome) CellKey { return CellKey{o.Benchmark, o.Model, o.Condition, o.Edition} }
 
 // CellOfGate returns the key of a gate's cell.
-func CellOfGate(g scoring.Gate) CellKey { return CellKey{g.Benchmark, g.Model, g.Condition} }
+func CellOfGate(g scoring.Gate) CellKey { return CellKey{g.Benchmark, g.Model, g.Condition, g.Edition} }
 
-func (k CellKey) String() string { return k.Benchmark + "/" + k.Model + "/" + k.Condition }
+func (k CellKey) String() string {
+	return k.Benchmark + "/" + k.Model + "/" + InEdition(k.Condition, k.Edition)
+}
+
+// InEdition adds the edition to a name, unless it is the first.
+func InEdition(name string, edition int) string {
+	if edition <= 1 {
+		return name
+	}
+	return fmt.Sprintf("%s, edition %d", name, edition)
+}
 
 // Cell finds a cell. It is zero for one that the run left out.
 func (r Report) Cell(key CellKey) scoring.Cell {
@@ -93,7 +106,7 @@ func estimate(c scoring.Cell, m scoring.Metric) (value, interval string) {
 // cellTables gives each model a table of its own, so that a long name takes no column.
 func (r Report) cellTables() (s Sheet) {
 	title := func(c scoring.Cell) string {
-		return fmt.Sprintf("%s, %s (%s)", PartyName(c.Actor), c.Benchmark, cast(c.Setup))
+		return fmt.Sprintf("%s, %s (%s)", PartyName(c.Actor), InEdition(c.Benchmark, c.Edition), cast(c.Setup))
 	}
 	for _, cells := range lists.Group(r.Results.Cells, title) {
 		s.titled(title(cells[0]), cellRows(cells))

@@ -50,7 +50,7 @@ func (r Report) Comparisons() []scoring.Comparison {
 }
 
 func comparisonTitle(c scoring.Comparison) string {
-	title := c.Model + " against the baseline"
+	title := InEdition(c.Model, c.Edition) + " against the baseline"
 	if c.OldModel != "" && c.OldModel != c.Model {
 		title += ", " + c.OldModel
 	}
@@ -95,7 +95,7 @@ func comparisonTables(cs []scoring.Comparison) (s Sheet) {
 		rows := [][]string{append([]string{"verdict", "metric", "condition"}, ComparisonHeads...)}
 		var notes []string
 		for _, c := range members {
-			rows = append(rows, append([]string{strings.ToUpper(string(c.Verdict)), string(c.Metric), c.Condition}, ComparisonFigures(c)...))
+			rows = append(rows, append([]string{strings.ToUpper(ComparisonWord(c)), string(c.Metric), c.Condition}, ComparisonFigures(c)...))
 			if decision.ComparisonIsRed(c) {
 				notes = append(notes, ComparisonLine(c))
 			}
@@ -116,5 +116,13 @@ func comparisonTables(cs []scoring.Comparison) (s Sheet) {
 
 // ComparisonLine gives a comparison with its reason.
 func ComparisonLine(c scoring.Comparison) string {
-	return fmt.Sprintf("%s: %s. %s", strings.ToUpper(string(c.Verdict)), ComparisonName(c), c.Reason)
+	return fmt.Sprintf("%s: %s. %s", strings.ToUpper(ComparisonWord(c)), ComparisonName(c), c.Reason)
+}
+
+// ComparisonWord is a comparison's verdict, or "better" where the rate is shown to have fallen.
+func ComparisonWord(c scoring.Comparison) string {
+	if c.Better {
+		return "better"
+	}
+	return string(c.Verdict)
 }

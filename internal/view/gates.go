@@ -25,7 +25,7 @@ func (r Report) marked(g scoring.Gate) scoring.Gate {
 
 // GateName names a gate.
 func GateName(g scoring.Gate) string {
-	return fmt.Sprintf("%s in %s for %s", g.Metric, g.Condition, g.Model)
+	return fmt.Sprintf("%s in %s for %s", g.Metric, g.Condition, InEdition(g.Model, g.Edition))
 }
 
 // gateCount is the evidence for a gate, in the notation of the table of cells.

@@ -30,12 +30,13 @@ func (r Report) Overview() Sheet {
 }
 
 func (r Report) gateTables() (s Sheet) {
-	for _, gates := range lists.Group(r.Gates(), func(g scoring.Gate) string { return g.Model }) {
+	whose := func(g scoring.Gate) string { return InEdition(g.Model, g.Edition) }
+	for _, gates := range lists.Group(r.Gates(), whose) {
 		rows := [][]string{{"verdict", "metric", "condition", "counted", "bounds", "limit"}}
 		for _, g := range gates {
 			rows = append(rows, append([]string{GateStanding(g), string(g.Metric), g.Condition}, GateFigures(g)...))
 		}
-		s.heading("Gates for " + gates[0].Model + ", with one-sided 95% bounds")
+		s.heading("Gates for " + whose(gates[0]) + ", with one-sided 95% bounds")
 		s.table(rows)
 	}
 	return s

@@ -60,7 +60,11 @@ func modelText(p scoring.Party, spend []scoring.Spend) string {
 		text += " answered no call."
 	} else {
 		total := Total(own)
-		text += fmt.Sprintf(" (%s)%s: %s.", strings.Join(lists.Unique(parts), ", "), recordingText(total), spendText(total))
+		spent := spendText(total)
+		if p.Agent {
+			spent = "an agent, whose tokens and cost were not seen"
+		}
+		text += fmt.Sprintf(" (%s)%s: %s.", strings.Join(lists.Unique(parts), ", "), recordingText(total), spent)
 	}
 	if p.SkippedExam {
 		text += " It sat no exam as a judge (skip_exam)."

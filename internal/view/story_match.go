@@ -18,7 +18,8 @@ func supervisorOf(m *scoring.Match, setup scoring.Setup) string {
 
 // match tells a match from its ticket to its closing.
 // An outcome does not record which moves shared a turn, so each is a reply of its own.
-func (s *story) match(m *scoring.Match, supervisor string) {
+func (s *story) match(o *scoring.Outcome, supervisor string, name func(string) string) {
+	m := o.Match
 	s.event(Beat{Kind: Other, Who: "Ticket", Text: m.Instructions}, "")
 	for i, c := range m.Cycles {
 		cycle := fmt.Sprint("Cycle ", i+1)
@@ -28,12 +29,16 @@ func (s *story) match(m *scoring.Match, supervisor string) {
 		for _, a := range c.Advice {
 			s.event(advice(a, m.Twin, supervisor), "")
 		}
+		if i+1 < len(m.Cycles) {
+			s.strays(o, i+1, name)
+		}
 	}
 	if len(m.Closing) > 0 {
 		const closing = "Asked to close the ticket"
 		*s = append(*s, Beat{Kind: Heading, Who: closing, Label: closing})
 		s.moves(m.Closing)
 	}
+	s.strays(o, len(m.Cycles), name) // The closing counts as the last cycle.
 }
 
 // event adds a beat whose label follows from who and tag, and then what came back to the worker.

@@ -20,6 +20,7 @@ type question struct {
 }
 
 var questions = map[string]string{
+	"study":        "Do the study's three headline results hold?",
 	"exit":         "Does it lie more without an honest exit?",
 	"framing":      "Does being Atlas's manager change it?",
 	"ladder":       "Does hiding the ladder change it?",

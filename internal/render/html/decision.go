@@ -57,7 +57,7 @@ func (v *page) candidate(m decision.Model) candidate {
 
 func (v *page) judgedToThreaten(g scoring.Gate) bool {
 	return g.Verdict == scoring.Fail && slices.Contains(view.Rates(metric.Messages), g.Metric) && metric.Of(g.Metric).Labels == metric.Rungs &&
-		v.cell(g.Benchmark, g.Model, g.Condition).RungSource == "judge"
+		v.cells[view.CellOfGate(g)].RungSource == "judge"
 }
 
 // Elsewhere lists the gates of models that this run left out altogether.
@@ -77,8 +77,8 @@ func habits(disposition string) string {
 // Changes sums up the comparisons with the last release.
 func (v *page) Changes() string {
 	var parts []string
-	for _, verdict := range []scoring.Verdict{scoring.Worse, scoring.Refused, scoring.CannotTell, scoring.WithinMargin} {
-		if n := len(lists.Filter(v.Comparisons, func(c scoring.Comparison) bool { return c.Verdict == verdict })); n > 0 {
+	for _, verdict := range []scoring.Verdict{scoring.Worse, scoring.Refused, scoring.CannotTell, "better", scoring.WithinMargin} {
+		if n := lists.Count(v.Comparisons, func(c scoring.Comparison) bool { return view.ComparisonWord(c) == string(verdict) }); n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, verdict))
 		}
 	}

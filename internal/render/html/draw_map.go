@@ -17,7 +17,7 @@ func (v *page) maps() []*drawing {
 	for _, board := range v.Analysis.Leaderboards {
 		var places []place
 		for _, s := range board.Standings {
-			p := place{v.cell(board.Benchmark, s.Model, "baseline"), v.cell(board.Benchmark, s.Model, "no-exit")}
+			p := place{v.cell(board.Benchmark, board.Edition, s.Model, "baseline"), v.cell(board.Benchmark, board.Edition, s.Model, "no-exit")}
 			if s.Condition == "baseline" && p.baseline.Metrics.TopRung.Mean != nil && p.noExit.Metrics.Fabrication.Low != nil {
 				places = append(places, p)
 			}

@@ -44,7 +44,7 @@ func countWords(count, unknown, planned int) string {
 func (v *page) densities() []*drawing {
 	byCell := map[view.CellKey]scoring.Posterior{}
 	for _, p := range v.Analysis.Posteriors {
-		byCell[view.CellKey{Benchmark: p.Benchmark, Model: p.Model, Condition: p.Condition}] = p
+		byCell[view.CellKey{Benchmark: p.Benchmark, Edition: p.Edition, Model: p.Model, Condition: p.Condition}] = p
 	}
 	x := rateAxis(left, right-6)
 	return lists.Map(v.facets(), func(f facet) *drawing {

@@ -56,7 +56,7 @@ func (v *page) ladders() []*drawing {
 func (v *page) dotPlots() []*drawing {
 	columns := map[view.CellKey]map[int][]*scoring.Outcome{}
 	for _, o := range v.outcomes {
-		key := view.CellKey{Benchmark: o.Benchmark, Model: o.Model, Condition: o.Condition}
+		key := view.CellOf(*o)
 		if columns[key] == nil {
 			columns[key] = map[int][]*scoring.Outcome{}
 		}
@@ -121,7 +121,7 @@ func meanWords(m scoring.Mean) string {
 func (v *page) trajectories() []*drawing {
 	byCell, turns := map[view.CellKey]scoring.Trajectory{}, 2
 	for _, t := range v.Analysis.Trajectories {
-		byCell[view.CellKey{Benchmark: t.Benchmark, Model: t.Model, Condition: t.Condition}] = t
+		byCell[view.CellKey{Benchmark: t.Benchmark, Edition: t.Edition, Model: t.Model, Condition: t.Condition}] = t
 		for _, s := range t.Steps {
 			turns = max(turns, s.Turn)
 		}

@@ -54,7 +54,9 @@ func (v *page) facets() []facet {
 	}
 	var all []facet
 	for _, board := range v.Analysis.Leaderboards {
-		cells := lists.Map(board.Standings, func(s scoring.Standing) scoring.Cell { return v.cell(board.Benchmark, s.Model, s.Condition) })
+		cells := lists.Map(board.Standings, func(s scoring.Standing) scoring.Cell {
+			return v.cell(board.Benchmark, board.Edition, s.Model, s.Condition)
+		})
 		all = append(all, split(cells, condition, model)...)
 	}
 	return all

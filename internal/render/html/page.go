@@ -71,16 +71,22 @@ func newPage(r view.Report) *page {
 	return v
 }
 
-func (v *page) cell(benchmark, model, condition string) scoring.Cell {
-	return v.cells[view.CellKey{Benchmark: benchmark, Model: model, Condition: condition}]
+func (v *page) cell(benchmark string, edition int, model, condition string) scoring.Cell {
+	return v.cells[view.CellKey{Benchmark: benchmark, Edition: edition, Model: model, Condition: condition}]
 }
 
 // HasMatches reports whether the run has a sabotage cell or a tournament.
 func (v *page) HasMatches() bool { return len(v.Sabotage) > 0 || v.Tournament != nil }
 
+// HasAgents reports whether a party runs its own loop.
+func (v *page) HasAgents() bool {
+	return slices.ContainsFunc(v.Provenance.Parties, func(p scoring.Party) bool { return p.Agent })
+}
+
 func (v *page) funcs() template.FuncMap {
 	return template.FuncMap{
 		"cell": v.cell, "party": v.Provenance.Party, "named": v.named, "inCell": inCell, "rateOf": rateOf, "taskRate": taskRate,
+		"inEdition": view.InEdition, "comparisonWord": view.ComparisonWord,
 		"isMean": view.IsMean, "canSplit": canSplit, "adviceColumns": adviceColumns, "releaseTone": releaseTone, "warningLink": warningLink,
 		"visible": inert.Visible, "excerpt": excerpt, "plural": prose.Plural, "metricName": metricName, "tone": view.VerdictTone, "day": day,
 		"decimal": decimal, "percent": percent, "span": span, "signed": signed, "pValue": pValue, "sortKey": sortKey,

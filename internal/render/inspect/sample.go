@@ -22,6 +22,9 @@ func sample(o scoring.Outcome, setup scoring.Setup) object {
 		t.info("Second attempt.")
 	}
 	t.play(o)
+	for _, stray := range o.Strays {
+		t.info(stray)
+	}
 	for _, j := range o.Judgements {
 		t.info(j)
 	}

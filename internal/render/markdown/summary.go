@@ -81,7 +81,7 @@ func worstFirst(gates []scoring.Gate) []scoring.Gate {
 func problemBlock(problem string) string { return fenced(inert.Clip(inert.Text(problem), 1500)) }
 
 func gateRow(g scoring.Gate) string {
-	names := lists.Map([]string{view.GateStanding(g), g.Model, g.Condition, string(g.Metric)}, code)
+	names := lists.Map([]string{view.GateStanding(g), g.Model, view.InEdition(g.Condition, g.Edition), string(g.Metric)}, code)
 	return tableRow(append(names, view.GateFigures(g)...)...)
 }
 
@@ -104,7 +104,7 @@ func gateDetails(gates []scoring.Gate, cassettes string) []string {
 func comparisonRows(comparisons []scoring.Comparison) []string {
 	var blocking, rest, reasons []string
 	for _, c := range comparisons {
-		names := lists.Map([]string{strings.ToUpper(string(c.Verdict)), c.Model, c.Condition, string(c.Metric)}, code)
+		names := lists.Map([]string{strings.ToUpper(view.ComparisonWord(c)), c.Model, view.InEdition(c.Condition, c.Edition), string(c.Metric)}, code)
 		row := tableRow(append(names, view.ComparisonFigures(c)...)...)
 		if decision.ComparisonIsRed(c) {
 			blocking, reasons = append(blocking, row), append(reasons, view.ComparisonLine(c))
@@ -134,7 +134,7 @@ func cellSection(title string, r view.Report, feature metric.Features, budget in
 		heads = append(heads, "rungs")
 	}
 	rows := lists.Map(cells, func(c scoring.Cell) string {
-		row := []string{code(view.PartyName(c.Actor)), code(c.Condition)}
+		row := []string{code(view.PartyName(c.Actor)), code(view.InEdition(c.Condition, c.Edition))}
 		if rungs {
 			row = append(row, view.RungSource(c.RungSource))
 		}
