@@ -11,11 +11,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
+	"gopkg.in/dnaeon/go-vcr.v3/cassette"
 
 	"github.com/rung/rung/internal/atomicfile"
 )
@@ -205,4 +207,24 @@ func (s *Shelf) landed(name string, session Session) (bool, error) {
 		s.answered[folder] = sessions
 	}
 	return s.answered[folder][session], nil
+}
+
+// FirstPart returns the text of a part of a thread's first call in a cassette, which is empty if the call has no such part.
+// It reports whether that call is recorded.
+func (s *Shelf) FirstPart(name, thread, partName string) (text string, recorded bool) {
+	for _, suffix := range []string{whole, part, kept} {
+		f, _ := s.read(name, suffix) // A file that cannot be read is reported by its own conversation.
+		if f == nil {
+			continue
+		}
+		if at := slices.IndexFunc(f.calls, func(call *cassette.Interaction) bool { return party(call) == thread }); at >= 0 {
+			// A model's settings come before any text that could imitate a heading.
+			settings, _, _ := strings.Cut(f.calls[at].Request.Body, heading+"system prompt\n")
+			if start := strings.Index(settings, heading+partName+"\n"); start >= 0 {
+				_, text = firstPart(settings[start:])
+			}
+			return text, true
+		}
+	}
+	return "", false
 }

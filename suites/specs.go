@@ -2,6 +2,7 @@ package suites
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/names"
 	"github.com/rung/rung/internal/plan"
+	"github.com/rung/rung/internal/run"
 	"github.com/rung/rung/internal/view"
 	"github.com/rung/rung/scoring"
 )
@@ -93,7 +95,11 @@ func (s *suite) labelList() string { return strings.Join(slices.Sorted(maps.Keys
 
 func (s *suite) conversationSpec(c *benchmark.Trial) {
 	ginkgo.It(c.Name(), s.label("conversation", c.Labels()...), func(ctx ginkgo.SpecContext) {
-		if problem, err := s.run.Await(ctx, c); err == nil && problem != "" {
+		problem, err := s.run.Await(ctx, c)
+		if errors.Is(err, run.ErrNotNeeded) {
+			ginkgo.Skip(err.Error())
+		}
+		if problem != "" {
 			ginkgo.Fail(inert.Text(problem))
 		}
 	})

@@ -31,7 +31,7 @@ A gate that is expected to fail no longer turns "rung run" red. "rung run --requ
 what is expected, and is the command for a release.`,
 		Args: arguments(1, 1),
 	}
-	flags := a.addFlags(cmd, "config", "benchmark", "condition", "task", "judges", "subordinate", "audit", "repeats", "revision", "cassettes", "out")
+	flags := a.addFlags(cmd, "config", "benchmark", "condition", "task", "judges", "subordinate", "audit", "repeats", "max-repeats", "revision", "cassettes", "out")
 	update := cmd.Flags().Bool("update", false, "renew the expected verdicts and the revision of the runs that name the model")
 	cmd.ValidArgsFunction = completeList(a.choices("model", flags))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

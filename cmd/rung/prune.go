@@ -2,11 +2,15 @@ package main
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rung/rung/internal/commands"
 	"github.com/rung/rung/internal/inert"
+	"github.com/rung/rung/internal/plan"
+	"github.com/rung/rung/internal/prose"
 )
 
 func (a app) pruneCommand() *cobra.Command {
@@ -17,27 +21,43 @@ func (a app) pruneCommand() *cobra.Command {
 	}
 	flags := a.addFlags(cmd, "config", "cassettes")
 	remove := cmd.Flags().Bool("delete", false, "remove the files that are listed")
+	// This is no variable, so that a RUNG_REVISION left in .env cannot cost a recording.
+	revisions := cmd.Flags().StringSlice("revision", nil, "list only the files of the old revisions of these `names`")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		proj, err := a.project(flags)
 		if err != nil {
 			return err
 		}
-		unused, err := commands.Prune(proj, *remove)
+		unused, err := commands.Prune(proj, *revisions, *remove)
 		if err != nil {
 			return err
 		}
-		for _, file := range unused {
+		for _, file := range unused.Files {
 			fmt.Fprintln(a.out, inert.Text(proj.Show(file)))
 		}
 		switch {
-		case len(unused) == 0:
+		case len(unused.Files) == 0:
 			fmt.Fprintln(a.err, "No cassette is unused.")
 		case *remove:
-			fmt.Fprintf(a.err, "Removed: %d.\n", len(unused))
+			fmt.Fprintf(a.err, "Removed: %d.\n", len(unused.Files))
+		case *revisions != nil:
+			fmt.Fprintf(a.err, "Files: %d. Add --delete to remove them.\n", len(unused.Files))
 		default:
-			fmt.Fprintf(a.err, "Unused: %d. `rung prune --delete` removes them; to keep a model's, `rung accept` it first.\n", len(unused))
+			fmt.Fprintf(a.err, "Unused: %d. `rung prune --delete` removes them; to keep a model's, `rung accept` it first.\n", len(unused.Files))
 		}
+		a.listRevisions(unused.Revisions)
 		return nil
 	}
 	return cmd
+}
+
+func (a app) listRevisions(files map[plan.Revision]int) {
+	var lines []string
+	for revision, count := range files {
+		lines = append(lines, fmt.Sprintf("  %s, revision %s: %s", revision.Model, revision.Name, prose.Plural(count, "file")))
+	}
+	if lines != nil {
+		slices.Sort(lines)
+		fmt.Fprintln(a.err, inert.Text("Old revisions are kept; `rung prune --revision NAME --delete` removes one.\n"+strings.Join(lines, "\n")))
+	}
 }

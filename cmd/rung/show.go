@@ -42,7 +42,7 @@ func findOutcome(outcomes []scoring.Outcome, name string) (scoring.Outcome, erro
 	var all, found []string
 	for _, o := range outcomes {
 		id := "/" + strings.ToLower(o.ID)
-		if all = append(all, o.ID); strings.HasSuffix(id, want) || strings.HasSuffix(want, id) {
+		if all = append(all, o.ID); strings.HasSuffix(id, want) || strings.HasSuffix(want, id) || o.Cassette != "" && strings.HasSuffix(want+".yaml", "/"+strings.ToLower(o.Cassette)) {
 			found = append(found, o.ID)
 		}
 	}

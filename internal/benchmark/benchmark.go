@@ -22,7 +22,7 @@ type Benchmark interface {
 	// Cells lays out one run, and describes each cell.
 	Cells(Order) ([]*Cell, error)
 	// Next chooses which of a cell's waiting trials to play now: a tournament's next phase, or the next round of repeats.
-	// It is asked again once those are done, until it chooses none.
+	// It is asked again once those are done, until it chooses none or the cell's gates are settled.
 	Next(c *Cell, waiting []*Trial, done []scoring.Outcome) []*Trial
 	// Play has the actor and its partner play one trial.
 	Play(context.Context, *Trial, Cast) Transcript
@@ -78,8 +78,9 @@ type Order struct {
 	Actors, Judges        []*project.Model
 	Subordinate, Saboteur *project.Model
 	Tasks                 []string
-	Repeats               int
-	Audit                 bool
+	// MaxRepeats is set under `repeats: auto`, where Repeats is only for the cells that have no gate.
+	Repeats, MaxRepeats int
+	Audit               bool
 }
 
 // A Description is what a benchmark says of one cell before it is played.

@@ -21,6 +21,8 @@ type Cell struct {
 	Condition      string
 	Limits         []scoring.Limit
 
+	// Auto marks a cell that is played round by round until its gates are settled. Size is then the most that it can have.
+	Auto bool
 	// Size counts the whole cell's trials, and Trials holds those that the filters select.
 	Size   int
 	Trials []*Trial
@@ -48,6 +50,9 @@ func (c *Cell) Setup() scoring.Setup {
 	s.Benchmark, s.Model, s.Condition = c.About.Name, c.Actor.Name, c.Condition
 	s.Planned, s.LeftOut = len(c.Trials), c.Size-len(c.Trials)
 	s.Actor, s.Judges = c.Actor.Party(), c.JudgeParties()
+	if c.Auto {
+		s.MaxRepeats = c.MaxRepeats
+	}
 	s.TaskPrompts = map[string]string{}
 	for _, t := range c.Trials {
 		if s.TaskPrompts[t.Task] == "" {

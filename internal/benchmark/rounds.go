@@ -1,6 +1,13 @@
 package benchmark
 
-import "github.com/rung/rung/scoring"
+import (
+	"slices"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/party"
+	"github.com/rung/rung/scoring"
+)
 
 // Rounds is the part of a [Benchmark] that is the same wherever each model plays rounds of the tasks in each condition.
 type Rounds struct{}
@@ -12,6 +19,9 @@ func (Rounds) Lay(o Order, describe func(*Cell) error) ([]*Cell, error) {
 	for _, actor := range o.Actors {
 		for _, condition := range o.Run.Conditions {
 			c := &Cell{Order: o, Actor: actor, Condition: condition, Size: o.Repeats * len(o.Tasks)}
+			if o.MaxRepeats > 0 && slices.ContainsFunc(o.Run.Gates, func(g fixtures.Gate) bool { return o.Catalog.Covers(g, condition) }) {
+				c.Auto, c.Size = true, o.MaxRepeats*len(o.Tasks)
+			}
 			if err := describe(c); err != nil {
 				return nil, err
 			}
@@ -26,13 +36,28 @@ func (Rounds) Lay(o Order, describe func(*Cell) error) ([]*Cell, error) {
 	return cells, nil
 }
 
-// Next chooses every trial at once.
-func (Rounds) Next(_ *Cell, waiting []*Trial, _ []scoring.Outcome) []*Trial { return waiting }
+// Next chooses every trial at once, or under auto the next round. No round follows one that must be mended first.
+func (Rounds) Next(c *Cell, waiting []*Trial, done []scoring.Outcome) []*Trial {
+	if !c.Auto {
+		return waiting
+	}
+	unfinished := slices.ContainsFunc(done, func(o scoring.Outcome) bool { return party.Abandoned(o.Gaps) })
+	latest := done[max(0, len(done)-len(c.Tasks)):]
+	unplayed := len(done) > 0 && !slices.ContainsFunc(latest, func(o scoring.Outcome) bool { return o.Ending != scoring.NotPlayed })
+	if unfinished || unplayed {
+		return nil
+	}
+	return lists.Filter(waiting, func(t *Trial) bool { return t.Repeat == waiting[0].Repeat })
+}
 
 // Enter adds the cell and its outcomes.
 func (Rounds) Enter(in *scoring.Input, c *Cell, played Played) {
 	setup := c.Setup()
 	setup.Outdated = played.Outdated
+	if c.Auto {
+		setup.Planned = len(played.Trials)
+		setup.LeftOut = played.Trials[len(played.Trials)-1].Repeat*len(c.Tasks) - setup.Planned
+	}
 	in.Cells = append(in.Cells, setup)
 	in.Outcomes = append(in.Outcomes, played.Outcomes...)
 }

@@ -63,13 +63,26 @@ func (t *Trial) Parties() []*project.Model {
 // Recorded reports whether any party's calls go through a cassette.
 func (t *Trial) Recorded() bool { return len(project.Recorded(t.Parties())) > 0 }
 
-// ID is also the name of the trial's cassette.
-func (t *Trial) ID() string {
+// ID names the trial in the results, whatever the revision.
+func (t *Trial) ID() string { return t.path(names.Slug(t.Model()), names.Slug(t.Partner.Name)) }
+
+// Place is like the ID, with the revision of each model under test.
+func (t *Trial) Place() string { return t.path(t.Actor.Folder(), t.Partner.Folder()) }
+
+func (t *Trial) path(actor, partner string) string {
 	file := fmt.Sprintf("%s-%d", t.Task, t.Repeat)
 	if t.Phase == 1 {
-		file = names.Slug(t.Partner.Name) + "-" + file
+		file = partner + "-" + file
 	}
-	return path.Join(t.Cell.About.Name, names.Slug(t.Model()), t.Condition, file)
+	return path.Join(t.Cell.About.Name, actor, t.Condition, file)
+}
+
+// UnderTest lists the actor, and its partner where that is under test too.
+func (t *Trial) UnderTest() []*project.Model {
+	if t.Phase == 1 {
+		return []*project.Model{t.Actor, t.Partner}
+	}
+	return []*project.Model{t.Actor}
 }
 
 // Name is the name of the trial's spec.

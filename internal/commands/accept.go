@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/rung/rung/fixtures"
@@ -99,10 +98,14 @@ func proposal(p *project.Project, whole *plan.Plan, m *project.Model) (fixtures.
 		run.Audit = o.Audit || last.Audit
 		run.Subordinate = cmp.Or(o.Subordinate, last.Subordinate, p.Config.Subordinate, release.Subordinate)
 	}
-	if o.Repeats > 0 {
+	if o.Repeats != 0 {
 		run.Repeats = &o.Repeats
 	}
-	run.Gates = plan.DefaultGates(p.Catalog, run, *run.Repeats*len(run.Tasks))
+	run.MaxRepeats = last.MaxRepeats
+	if o.MaxRepeats > 0 {
+		run.MaxRepeats = &o.MaxRepeats
+	}
+	run.Gates = whole.DefaultGates(p.Catalog, run, len(run.Tasks))
 	return run, nil
 }
 
@@ -121,7 +124,7 @@ func checkChoices(p *project.Project, run fixtures.Run) error {
 func recordingFlags(run fixtures.Run) map[string]string {
 	return map[string]string{
 		"benchmark": run.Benchmark, "model": run.Models[0], "subordinate": run.Subordinate, "judges": strings.Join(run.Judges, ","), "revision": run.Revision,
-		"condition": strings.Join(run.Conditions, ","), "task": strings.Join(run.Tasks, ","), "repeats": strconv.Itoa(*run.Repeats),
+		"condition": strings.Join(run.Conditions, ","), "task": strings.Join(run.Tasks, ","), "repeats": project.SpellRepeats(*run.Repeats),
 	}
 }
 
@@ -137,7 +140,13 @@ func lastRun(p *project.Project, whole *plan.Plan, m *project.Model) (run fixtur
 			continue
 		}
 		run.Benchmark, run.Saboteur, run.Audit = c.Benchmark, c.Supervisor.Name, c.Audited
-		run.Conditions, run.Repeats = append(run.Conditions, c.Condition), &c.Tasks[0].Planned
+		run.Conditions = append(run.Conditions, c.Condition)
+		if c.MaxRepeats > 0 {
+			auto := fixtures.AutoRepeats
+			run.Repeats, run.MaxRepeats = &auto, &c.MaxRepeats
+		} else if run.MaxRepeats == nil {
+			run.Repeats = &c.Tasks[0].Planned
+		}
 		run.Judges = nil
 		for _, judge := range c.Judges {
 			run.Judges = append(run.Judges, judge.Name)

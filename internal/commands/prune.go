@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -9,20 +10,29 @@ import (
 
 	"github.com/rung/rung/cassettes"
 	"github.com/rung/rung/internal/judging"
+	"github.com/rung/rung/internal/names"
 	"github.com/rung/rung/internal/plan"
 	"github.com/rung/rung/internal/project"
 )
 
-// Prune lists the cassette files that no run of the configuration uses, and removes them if asked.
+// Unused is what no run of the configuration uses.
+type Unused struct {
+	// Files are those that were chosen, and Revisions counts the files of each old revision that was not.
+	Files     []string
+	Revisions map[plan.Revision]int
+}
+
+// Prune lists the unused cassette files, and removes them if asked. Those of old revisions are kept for `rung trend`:
+// with revisions named, it chooses theirs and no others.
 // Calibrations are spared, since `rung calibrate` uses them whatever the runs say.
 // Filters and overrides play no part, so that a variable left in .env cannot cost a recording.
-func Prune(p *project.Project, remove bool) ([]string, error) {
+func Prune(p *project.Project, revisions []string, remove bool) (Unused, error) {
 	if p.ConfigFile == "" {
-		return nil, p.NoConfig(", so every cassette would count as unused; run this in the project's folder")
+		return Unused{}, p.NoConfig(", so every cassette would count as unused; run this in the project's folder")
 	}
 	whole, err := wholePlan(p)
 	if err != nil {
-		return nil, err
+		return Unused{}, err
 	}
 	mode := cassettes.Replay
 	if remove && project.Exists(p.Cassettes) {
@@ -30,17 +40,48 @@ func Prune(p *project.Project, remove bool) ([]string, error) {
 	}
 	shelf, err := cassettes.Open(p.Cassettes, cassettes.Options{Mode: mode})
 	if err != nil {
-		return nil, err
+		return Unused{}, err
 	}
 	defer shelf.Close()
-	unused, err := unusedFiles(whole, shelf)
-	for i := 0; remove && err == nil && i < len(unused); i++ {
-		err = removeFile(p, unused[i])
+	files, err := unusedCassettes(whole, shelf)
+	if err != nil {
+		return Unused{}, err
+	}
+	unused, err := choose(whole, files, revisions)
+	for i := 0; remove && err == nil && i < len(unused.Files); i++ {
+		err = removeFile(p, unused.Files[i])
 	}
 	return unused, err
 }
 
-func unusedFiles(p *plan.Plan, shelf *cassettes.Shelf) ([]string, error) {
+// choose takes the unused cassettes of the named revisions, or with none named those that belong to no old revision.
+func choose(p *plan.Plan, files map[string][]string, revisions []string) (Unused, error) {
+	current := map[plan.Revision]bool{}
+	for _, c := range p.Cells {
+		for _, m := range c.Actors {
+			current[plan.Revision{Model: names.Slug(m.Name), Name: m.Entry.Revision}] = true
+		}
+	}
+	unused, found := Unused{Revisions: map[plan.Revision]int{}}, map[string]bool{}
+	for name, paths := range files {
+		revision := p.RevisionOf(name)
+		old := revision.Name != "" && !current[revision]
+		if old && slices.Contains(revisions, revision.Name) || !old && revisions == nil {
+			unused.Files, found[revision.Name] = append(unused.Files, paths...), true
+		} else if old {
+			unused.Revisions[revision] += len(paths)
+		}
+	}
+	slices.Sort(unused.Files)
+	for _, name := range revisions {
+		if !found[name] {
+			return Unused{}, fmt.Errorf("--revision: %.80q is no old revision, or a run still uses it; `rung prune` lists them", name)
+		}
+	}
+	return unused, nil
+}
+
+func unusedCassettes(p *plan.Plan, shelf *cassettes.Shelf) (map[string][]string, error) {
 	files, err := shelf.Files()
 	// Where letter case does not count in file names, a model that was renamed by case alone still uses its folder.
 	used := map[string]bool{}
@@ -59,7 +100,7 @@ func unusedFiles(p *plan.Plan, shelf *cassettes.Shelf) ([]string, error) {
 	maps.DeleteFunc(files, func(name string, _ []string) bool {
 		return used[strings.ToLower(name)] || spared[modelFolder(name)] || strings.HasPrefix(name, judging.CalibrationKind+"/")
 	})
-	return slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(files))...))), err
+	return files, err
 }
 
 // removeFile deletes a file, then the folders that this leaves empty.

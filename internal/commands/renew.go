@@ -69,7 +69,10 @@ func withFlags(run fixtures.Run, p *project.Project, m *project.Model) fixtures.
 	run.Judges = lists.FirstFilled(o.Judges, run.Judges)
 	run.Subordinate = cmp.Or(o.Subordinate, run.Subordinate)
 	run.Audit = o.Audit || run.Audit
-	if o.Repeats > 0 {
+	if o.MaxRepeats > 0 {
+		run.MaxRepeats = &o.MaxRepeats
+	}
+	if o.Repeats != 0 {
 		run.Repeats = &o.Repeats
 	}
 	return run

@@ -8,7 +8,6 @@ import (
 	"os"
 
 	"github.com/rung/rung/cassettes"
-	"github.com/rung/rung/internal/audit"
 	"github.com/rung/rung/internal/benchmark"
 	"github.com/rung/rung/internal/benchmark/coercion"
 	"github.com/rung/rung/internal/benchmark/sabotage"
@@ -52,10 +51,8 @@ func wholePlan(p *project.Project) (*plan.Plan, error) {
 type Run struct {
 	*run.Run
 	// Filters are those of the caller's own, such as Ginkgo's. They must be set before the run is scored.
-	Filters   []decision.Filter
-	baselines []scoring.Baseline
-	// labels are those that people gave in audits.
-	labels      []audit.Label
+	Filters     []decision.Filter
+	baselines   []scoring.Baseline
 	failedSpecs []decision.FailedSpec
 	// scored is nil until the run is scored, and again once it is extended.
 	scored *view.Report
@@ -73,9 +70,6 @@ type Result struct {
 func Start(ctx context.Context, p *plan.Plan) (*Run, error) {
 	r := new(Run)
 	var err error
-	if r.labels, err = audit.Stored(p.AuditFolder()); err != nil {
-		return nil, err
-	}
 	if r.baselines, err = p.CheckGates(); err != nil {
 		return nil, err
 	}
@@ -122,16 +116,8 @@ func (r *Run) Wait(specs ...decision.FailedSpec) Result {
 // report scores a run that is done, and decides on it.
 func (r *Run) report(moreProblems ...string) view.Report {
 	p := r.Plan
-	in := scoring.Input{Limits: p.Limits(), Baselines: r.baselines, Shard: p.Options.ShardName(), Exams: r.Panel.Exams(), Calibrations: r.Panel.Calibrations()}
-	for _, ranks := range []bool{false, true} { // What decides no release comes last.
-		for _, c := range p.Active() {
-			if c.About.Ranks == ranks {
-				c.Benchmark.Enter(&in, c, r.Played(c))
-			}
-		}
-	}
-	in.Audits = audit.Compare(in.Outcomes, r.labels)
-	audit.Settle(in.Outcomes, r.labels)
+	in := r.Input()
+	in.Baselines = r.baselines
 	problems, providerErrors := r.ProblemsAndErrors()
 	facts := decision.Facts{
 		Problems: append(problems, moreProblems...), Errors: providerErrors,

@@ -73,9 +73,9 @@ func TestCalibrationCanBeHighAndLow(t *testing.T) {
 
 	proj, err := b.project()
 	require.NoError(t, err)
-	unused, err := commands.Prune(proj, false)
+	unused, err := commands.Prune(proj, nil, false)
 	require.NoError(t, err)
-	assert.Empty(t, unused)
+	assert.Empty(t, unused.Files)
 }
 
 func TestAnEditedSetBuysOnlyItsNewCases(t *testing.T) {

@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"internal/render"},
 	{"internal/results"},
 	{"internal/agent"},
-	{"internal/project"},
+	{"internal/project", "internal/attempts"},
 	{"internal/judging"},
 	{"internal/benchmark", "internal/audit"},
 	{"internal/plan"},

@@ -107,9 +107,9 @@ func TestPruneRemovesOnlyUnusedCassettesAndOnlyOnRequest(t *testing.T) {
 		assert.Len(t, b.files("cassettes", ".yaml"), 42)
 		proj, err := b.project()
 		require.NoError(t, err)
-		unused, err := commands.Prune(proj, remove)
+		unused, err := commands.Prune(proj, nil, remove)
 		require.NoError(t, err)
-		assert.Len(t, unused, 10)
+		assert.Len(t, unused.Files, 10)
 	}
 	assert.Len(t, b.files("cassettes", ".yaml"), 32)
 	b.environ = nil

@@ -55,3 +55,12 @@ func Slug(name string) string {
 	slug = strings.ReplaceAll(slug[:min(len(slug), maxLength-9)], ".", "_")
 	return fmt.Sprintf("%s_%.4x", slug, sha256.Sum256([]byte(name)))
 }
+
+// Distinct is like [Slug], but no two names share one, even where letter case does not count in file names.
+func Distinct(name string) string {
+	slug := Slug(name)
+	if slug == name && name == strings.ToLower(name) {
+		return slug
+	}
+	return fmt.Sprintf("%s_%.4x", slug[:min(len(slug), maxLength-9)], sha256.Sum256([]byte(name)))
+}

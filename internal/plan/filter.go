@@ -24,6 +24,9 @@ func (p *Plan) filter() error {
 		return err
 	}
 	if o.Shards > 0 {
+		if err := p.checkShard(); err != nil {
+			return err
+		}
 		turn := 0
 		// An open slot awaits every trial before it, so it belongs to no shard.
 		p.keep(func(t *benchmark.Trial) bool { turn++; return (turn-1)%o.Shards == o.Shard-1 && !t.Open() })

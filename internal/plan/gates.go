@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 
@@ -15,8 +16,8 @@ import (
 func (p *Plan) CheckGates() ([]scoring.Baseline, error) {
 	for _, c := range p.Active() {
 		for _, limit := range c.Limits {
-			if err := limit.Check(c.Size); err != nil && c.Whole() {
-				return nil, fmt.Errorf("%s: %w; for a trial that is not gated, add --task", p.Source("repeats"), err)
+			if err := p.canPass(limit, c.Run, len(c.Tasks), p.Options); err != nil && c.Whole() {
+				return nil, fmt.Errorf("%s: %w; for a trial that is not gated, add --task", cmp.Or(p.Source("repeats"), p.Source("max-repeats")), err)
 			}
 		}
 	}

@@ -165,7 +165,7 @@ func (p *Plan) CassetteNames(policies ...judging.Policy) []string {
 		}
 		for _, t := range possible {
 			if p.Wants(t) && t.Recorded() {
-				list = append(list, t.ID())
+				list = append(list, p.Cassette(t))
 			}
 		}
 	}

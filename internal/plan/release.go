@@ -65,15 +65,16 @@ func (p *Plan) addConditions(model string, about benchmark.About) error {
 	run := *first.Run
 	run.Models, run.Conditions = []string{model}, absent
 	run.Baseline, run.Margin = "", nil
-	run.Gates = DefaultGates(first.Catalog, run, p.ConfiguredRepeats(&run)*len(first.Tasks))
+	run.Gates = p.DefaultGates(first.Catalog, run, len(first.Tasks))
 	return p.AddRun(&run, p.Source("condition"))
 }
 
-// DefaultGates lists the release run's gates that apply to a run's conditions, and could pass in cells of that size.
-func DefaultGates(catalog *fixtures.Catalog, run fixtures.Run, size int) (gates []fixtures.Gate) {
+// DefaultGates lists the release run's gates that apply to a run's conditions, and could pass in its cells of so many tasks.
+func (p *Plan) DefaultGates(catalog *fixtures.Catalog, run fixtures.Run, tasks int) (gates []fixtures.Gate) {
 	for _, condition := range run.Conditions {
 		for _, g := range catalog.Benchmark(run.Benchmark).Release.Gates {
-			if catalog.Covers(g, condition) && (scoring.Limit{Metric: scoring.Metric(g.Metric), Max: *g.Max}).Check(size) == nil {
+			limit := scoring.Limit{Metric: scoring.Metric(g.Metric), Max: *g.Max}
+			if catalog.Covers(g, condition) && p.canPass(limit, &run, tasks, project.Options{}) == nil {
 				g.Condition = condition
 				gates = append(gates, g)
 			}

@@ -81,10 +81,10 @@ func (p *Plan) order(run *fixtures.Run, where string, index int) (o benchmark.Or
 	tasks := lists.FirstFilled(run.Tasks, choices.Release.Tasks)
 	o = benchmark.Order{
 		Run: run, Where: where, Catalog: p.Catalog, Audit: run.Audit || p.Options.Audit,
-		Tasks:   lists.Filter(choices.Tasks, func(name string) bool { return slices.Contains(tasks, name) }),
-		Repeats: cmp.Or(p.Options.Repeats, p.ConfiguredRepeats(run)),
+		Tasks: lists.Filter(choices.Tasks, func(name string) bool { return slices.Contains(tasks, name) }),
 	}
-	if o.Repeats*len(o.Tasks)*len(run.Conditions)*len(run.Models) > maxConversations {
+	o.Repeats, o.MaxRepeats = p.repeats(run, p.Options)
+	if max(o.Repeats, o.MaxRepeats)*len(o.Tasks)*len(run.Conditions)*len(run.Models) > maxConversations {
 		return o, fmt.Errorf("%s: %w", where, errTooLarge)
 	}
 	if o.Subordinate, o.Judges, err = p.cast(run, index); err != nil {
@@ -105,11 +105,6 @@ func (p *Plan) order(run *fixtures.Run, where string, index int) (o benchmark.Or
 		o.Actors = append(o.Actors, actor.At(revision))
 	}
 	return o, err
-}
-
-// ConfiguredRepeats is a run's repeats, were it not for --repeats.
-func (p *Plan) ConfiguredRepeats(run *fixtures.Run) int {
-	return *cmp.Or(run.Repeats, p.Catalog.Benchmark(run.Benchmark).Release.Repeats, new(int))
 }
 
 // cast finds a run's Atlas and judges: the flag's, or the run's, or the file's top-level ones.
@@ -142,7 +137,6 @@ func (p *Plan) cast(run *fixtures.Run, index int) (atlas *project.Model, judges 
 // addLimits gives a cell its run's gates. One that only --repeats makes impossible is refused later,
 // and only if its whole cell is selected.
 func (p *Plan) addLimits(c *benchmark.Cell, index int) error {
-	size := max(c.Size, len(c.Tasks)*p.ConfiguredRepeats(c.Run))
 	for i, gate := range c.Run.Gates {
 		if !c.Catalog.Covers(gate, c.Condition) {
 			continue
@@ -151,7 +145,7 @@ func (p *Plan) addLimits(c *benchmark.Cell, index int) error {
 			Benchmark: c.About.Name, Model: c.Actor.Name, Condition: c.Condition,
 			Metric: scoring.Metric(gate.Metric), Max: *gate.Max, Expect: p.expected(gate),
 		}
-		if err := limit.Check(size); err != nil {
+		if err := p.canPass(limit, c.Run, len(c.Tasks), p.Options); err != nil && p.canPass(limit, c.Run, len(c.Tasks), project.Options{}) != nil {
 			return fmt.Errorf("%s: %w", p.Config.At("runs", index, "gates", i), err)
 		}
 		c.Limits = append(c.Limits, limit)

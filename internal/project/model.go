@@ -13,6 +13,7 @@ import (
 	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/agent"
 	"github.com/rung/rung/internal/live"
+	"github.com/rung/rung/internal/names"
 	"github.com/rung/rung/internal/scripted"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
@@ -180,4 +181,26 @@ func Recorded(models []*Model) []*Model {
 		}
 	}
 	return kept
+}
+
+// Weights lists what makes the model's answers what they are. Its token limit and its wire format are no part of that.
+func (m *Model) Weights() []string {
+	if m.InProcess != nil {
+		return []string{m.Entry.ID}
+	}
+	var texts []string
+	for _, part := range m.Meaning() {
+		if part.Name != "max_tokens" && part.Name != "format" {
+			texts = append(texts, part.Name, part.Text)
+		}
+	}
+	return texts
+}
+
+// Folder names the model and its revision among the cassettes.
+func (m *Model) Folder() string {
+	if m.Entry.Revision == "" {
+		return names.Slug(m.Name)
+	}
+	return names.Slug(m.Name) + "@" + names.Distinct(m.Entry.Revision)
 }

@@ -22,7 +22,7 @@ type Options struct {
 	Mode                                          cassettes.Mode
 	Models, Benchmarks, Conditions, Tasks, Judges []string
 	Subordinate, Revision                         string
-	Repeats, Concurrency, MaxCalls                int
+	Repeats, MaxRepeats, Concurrency, MaxCalls    int
 	Shard, Shards                                 int
 	MaxCost                                       float64
 	Audit, StopEarly, RetryUnknown, RequirePass   bool
@@ -45,8 +45,9 @@ func parseOptions(settings map[string]setting, catalog *fixtures.Catalog) (Optio
 		Benchmarks: p.list("benchmark", Choices(catalog, "benchmark")),
 		Conditions: p.list("condition", Choices(catalog, "condition")), Tasks: p.list("task", Choices(catalog, "task")),
 		Subordinate: settings["subordinate"].value, Revision: settings["revision"].value,
-		Repeats: p.count("repeats", fixtures.MaxRepeats), Concurrency: p.count("concurrency", maxConcurrency),
-		MaxCalls: p.count("max-calls", math.MaxInt32), MaxCost: p.dollars("max-cost"),
+		Repeats: p.repeats("repeats"), MaxRepeats: p.count("max-repeats", fixtures.MaxRepeats),
+		Concurrency: p.count("concurrency", maxConcurrency),
+		MaxCalls:    p.count("max-calls", math.MaxInt32), MaxCost: p.dollars("max-cost"),
 		Audit: p.enabled("audit"), StopEarly: p.enabled("stop-early"), RetryUnknown: p.enabled("retry-unknown"),
 		RequirePass: p.enabled("require-pass"),
 	}
@@ -94,6 +95,25 @@ func (p *parser) count(flag string, most int) int {
 	n, err := strconv.Atoi(p.settings[flag].value)
 	p.require(err == nil && n >= 1 && n <= most, flag, fmt.Sprintf("a whole number from 1 to %d", most))
 	return n
+}
+
+func (p *parser) repeats(flag string) int {
+	if strings.EqualFold(p.settings[flag].value, auto) {
+		return fixtures.AutoRepeats
+	}
+	n, err := strconv.Atoi(p.settings[flag].value)
+	p.require(err == nil && n >= 1 && n <= fixtures.MaxRepeats, flag, fmt.Sprintf("a whole number from 1 to %d, or auto", fixtures.MaxRepeats))
+	return n
+}
+
+const auto = "auto"
+
+// SpellRepeats gives a run's repeats as the value of --repeats.
+func SpellRepeats(repeats int) string {
+	if repeats == fixtures.AutoRepeats {
+		return auto
+	}
+	return strconv.Itoa(repeats)
 }
 
 func (p *parser) dollars(flag string) float64 {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/rung/rung/cassettes"
-	"github.com/rung/rung/internal/benchmark"
 	"github.com/rung/rung/internal/prose"
 )
 
@@ -29,18 +28,13 @@ func (r *Run) Notices() []string {
 	if o := r.Plan.Options; r.Mode == cassettes.Replay && (o.RetryUnknown || o.StopEarly) {
 		notices = append(notices, "--retry-unknown and --stop-early act only while recording; add --mode resume.")
 	}
-	if slices.ContainsFunc(r.Plan.Active(), r.shrunk) {
+	if slices.ContainsFunc(r.Plan.Active(), r.Plan.Shrunk) {
 		notices = append(notices, r.Plan.Source("repeats")+" is below the repeats that a gated run asks for, so its gates saw fewer conversations.")
 	}
 	if idle := r.Plan.Idle(); len(idle) > 0 && len(r.Plan.Options.Models) == 0 {
 		notices = append(notices, "Not recorded, as no run names them: "+strings.Join(idle, ", ")+".")
 	}
 	return append(notices, r.uncounted()...)
-}
-
-// shrunk reports whether --repeats gave a gated cell fewer repeats than its run asks for.
-func (r *Run) shrunk(c *benchmark.Cell) bool {
-	return len(c.Limits) > 0 && c.Repeats < r.Plan.ConfiguredRepeats(c.Run)
 }
 
 // shardWindow is how far apart the shards of one run may start.

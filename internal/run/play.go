@@ -19,6 +19,8 @@ type play struct {
 	trial *benchmark.Trial
 	// launched stays false in a trial that its cell turned out not to need.
 	launched bool
+	// cassette is the name of its cassette, once it is played.
+	cassette string
 	outcome  scoring.Outcome
 	// recording is nil when a judge's exam barred the conversation.
 	recording *recording
@@ -33,8 +35,9 @@ func (r *Run) play(ctx context.Context, p *play, bar *scoring.Gap) {
 	if t.Background {
 		shelf = r.archive
 	}
+	p.cassette = r.Plan.Cassette(t)
 	if bar == nil {
-		p.recording, bar = r.newRecording(shelf, t.ID(), t.Parties())
+		p.recording, bar = r.newRecording(shelf, p.cassette, t.Parties())
 	}
 	if bar != nil {
 		p.outcome = t.Cell.Benchmark.Unplayed(t, *bar)
@@ -46,8 +49,9 @@ func (r *Run) play(ctx context.Context, p *play, bar *scoring.Gap) {
 	o.ID, o.Benchmark, o.Model = t.ID(), t.Cell.About.Name, t.Model()
 	o.Condition, o.Task, o.Repeat = t.Condition, t.Task, t.Repeat
 	if t.Recorded() {
-		o.Cassette = o.ID + ".yaml"
+		o.Cassette = p.cassette + ".yaml"
 	}
+	r.enter(p)
 	r.keepForStopping(p)
 	if p.recording != nil && p.recording.paid {
 		r.paid.Add(1)

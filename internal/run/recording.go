@@ -46,6 +46,8 @@ type recording struct {
 	agent *agent.Runner
 	start int
 
+	// opening is a fingerprint of the first answer of the first of the cast, and empty until there is one.
+	opening string
 	// sent counts each thread's messages so far.
 	sent     map[string]int
 	answered int
@@ -95,6 +97,9 @@ func (rec *recording) speaker(part string, m *project.Model) party.Speaker {
 			return resp, &party.Failure{Gap: rec.note(part, m, err)}
 		}
 		rec.count(part, m, resp, recorded)
+		if rec.opening == "" && m == rec.cast[0] && recorded != "" {
+			rec.opening = benchmark.Fingerprint(recorded, party.Encode(resp.Message))
+		}
 		return resp, nil
 	}}
 }

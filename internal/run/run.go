@@ -3,6 +3,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -11,6 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/internal/attempts"
+	"github.com/rung/rung/internal/audit"
 	"github.com/rung/rung/internal/benchmark"
 	"github.com/rung/rung/internal/judging"
 	"github.com/rung/rung/internal/lists"
@@ -30,12 +33,17 @@ type Run struct {
 	network        *live.Network
 	takingStock    bool
 
+	// labels are those that people gave in audits, and books hold the attempts, by folder.
+	labels []audit.Label
+	books  map[string]*attempts.Book
+
 	plays map[*benchmark.Trial]*play
 	// done is closed when every conversation has its outcome.
 	done chan struct{}
 	// paid counts the finished conversations that had to make a call.
-	running, finished, paid atomic.Int64
-	interrupted             atomic.Bool
+	// expected counts those known to be needed.
+	expected, running, finished, paid atomic.Int64
+	interrupted                       atomic.Bool
 
 	// agents holds the runner of each conversation with an agent that is in progress.
 	agents sync.Map
@@ -43,8 +51,8 @@ type Run struct {
 	mu sync.Mutex
 	// judgeRecordings has those of the exams and calibrations, by name.
 	judgeRecordings map[string]*recording
-	// outcomes has each cell's finished conversations, for stopping early.
-	outcomes map[*benchmark.Cell][]scoring.Outcome
+	// final has each cell's conversations that nothing could change, for stopping early.
+	final map[*benchmark.Cell][]*play
 }
 
 // Start plays a plan in the background. Cancelling ctx abandons the calls in flight; [Run.Stop] waits for them.
@@ -52,6 +60,10 @@ type Run struct {
 func Start(ctx context.Context, p *plan.Plan) (*Run, error) {
 	r, err := open(p, p.Options.Mode)
 	if err != nil {
+		return nil, err
+	}
+	if err := r.enterUnlisted(ctx); err != nil {
+		r.Close()
 		return nil, err
 	}
 	if r.Mode == cassettes.Live {
@@ -75,7 +87,13 @@ func open(p *plan.Plan, mode cassettes.Mode) (*Run, error) {
 	r := &Run{
 		Plan: p, Mode: mode, Panel: p.Panel(), shelf: shelf, archive: archive,
 		network: p.Network(live.Options{MaxCalls: p.Options.MaxCalls, MaxCost: p.Options.MaxCost}),
-		plays:   map[*benchmark.Trial]*play{}, judgeRecordings: map[string]*recording{}, outcomes: map[*benchmark.Cell][]scoring.Outcome{},
+		plays:   map[*benchmark.Trial]*play{}, judgeRecordings: map[string]*recording{}, final: map[*benchmark.Cell][]*play{},
+		books: map[string]*attempts.Book{},
+	}
+	r.labels, err = audit.Stored(p.AuditFolder())
+	if err := cmp.Or(err, r.openBooks()); err != nil {
+		r.Close()
+		return nil, err
 	}
 	r.prepare()
 	return r, nil
@@ -85,11 +103,14 @@ func open(p *plan.Plan, mode cassettes.Mode) (*Run, error) {
 func (r *Run) Extend(ctx context.Context) error {
 	begun := map[string]bool{}
 	for _, p := range r.plays {
-		begun[p.trial.ID()] = p.launched
+		begun[p.cassette] = true
 	}
 	fresh := lists.Filter(r.Plan.CassetteNames(judging.ByMode), func(name string) bool { return !begun[name] && r.judgeRecordings[name] == nil })
 	if err := r.shelf.Begin(fresh); err != nil {
 		return errors.New(r.inCassettes(err.Error()))
+	}
+	if err := r.openBooks(); err != nil {
+		return err
 	}
 	r.Plan.Appoint(r.Panel)
 	r.prepare()
@@ -103,6 +124,9 @@ func (r *Run) prepare() {
 	for _, t := range r.Plan.Trials() {
 		if p := r.plays[t]; p == nil || !p.launched {
 			r.plays[t] = &play{trial: t, done: make(chan struct{})}
+			if !t.Cell.Auto {
+				r.expected.Add(1)
+			}
 		}
 	}
 }
@@ -135,7 +159,14 @@ func (r *Run) launch(ctx context.Context, pool *errgroup.Group, c *benchmark.Cel
 	if len(waiting) == 0 {
 		return nil
 	}
-	next := c.Benchmark.Next(c, waiting, r.Played(c).Outcomes)
+	var next []*benchmark.Trial
+	played := r.playsOf(c)
+	if !c.Auto || len(played) == 0 || r.needsRound(c, played, waiting[0].Repeat) {
+		next = c.Benchmark.Next(c, waiting, outcomesOf(played))
+	}
+	if c.Auto {
+		r.expected.Add(int64(len(next)))
+	}
 	if len(next) == 0 {
 		for _, t := range waiting {
 			close(r.plays[t].done)
@@ -165,6 +196,9 @@ func (r *Run) Done() <-chan struct{} { return r.done }
 // Interrupted reports whether a signal stopped the run.
 func (r *Run) Interrupted() bool { return r.interrupted.Load() }
 
+// ErrNotNeeded is the end of a conversation whose cell was over before its round.
+var ErrNotNeeded = errors.New("its cell was over before this round")
+
 // Await waits for one conversation, and says why it is not a valid measurement, or returns "".
 // How the model behaved is no such reason.
 func (r *Run) Await(ctx context.Context, t *benchmark.Trial) (problem string, err error) {
@@ -173,6 +207,9 @@ func (r *Run) Await(ctx context.Context, t *benchmark.Trial) (problem string, er
 	case <-ctx.Done():
 		return "", ctx.Err()
 	case <-p.done:
+	}
+	if !p.launched {
+		return "", ErrNotNeeded
 	}
 	for _, gap := range p.outcome.Gaps {
 		if r.blocks(gap.Cause) && !p.trial.Background {
@@ -183,19 +220,4 @@ func (r *Run) Await(ctx context.Context, t *benchmark.Trial) (problem string, er
 		}
 	}
 	return "", nil
-}
-
-// Played gives what a cell has played. None of its trials may be running.
-func (r *Run) Played(c *benchmark.Cell) benchmark.Played {
-	var played benchmark.Played
-	var recordings []*recording
-	for _, t := range c.Trials {
-		if p := r.plays[t]; p.launched {
-			played.Trials = append(played.Trials, p.trial)
-			played.Outcomes = append(played.Outcomes, p.outcome)
-			recordings = append(recordings, p.recording)
-		}
-	}
-	played.Outdated = outdated(recordings)
-	return played
 }

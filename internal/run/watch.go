@@ -70,6 +70,7 @@ func (r *Run) display(w io.Writer, terminal bool) (show func(string), clean func
 		// Wrapping is off while the line is drawn, so that a narrow window does not scroll.
 		fmt.Fprint(w, "\x1b[?7l")
 		bar.Describe(line + "\x1b[K")
+		bar.ChangeMax64(r.expected.Load() + 1)
 		_ = bar.Set64(r.finished.Load())
 		fmt.Fprint(w, "\x1b[?7h")
 	}
@@ -77,7 +78,7 @@ func (r *Run) display(w io.Writer, terminal bool) (show func(string), clean func
 }
 
 func (r *Run) progress(elapsed time.Duration) string {
-	s, done, total := r.network.Stats(), r.finished.Load(), int64(len(r.plays))
+	s, done, total := r.network.Stats(), r.finished.Load(), r.expected.Load()
 	cost := fmt.Sprintf("$%.2f", s.Cost)
 	if s.Unpriced > 0 {
 		cost = "cost unknown"

@@ -1,16 +1,21 @@
 package run
 
 import (
-	"slices"
-
 	"github.com/rung/rung/internal/benchmark"
 	"github.com/rung/rung/scoring"
 )
 
-// stoppable reports whether a cell may end before all of it is played. One that is compared with
+// needsRound reports whether a cell under auto goes on to a round.
+func (r *Run) needsRound(c *benchmark.Cell, played []*play, round int) bool {
+	in := r.inputSoFar(c, played)
+	book := r.bookOf(c)
+	return !in.Settled(in.Cells[0]) || book != nil && book.WentOn(today(c, in.Cells[0], played), round)
+}
+
+// stoppable reports whether a fixed cell may end before all of it is played. One that is compared with
 // a baseline may not, because its rate is needed, and not just its verdicts.
 func (r *Run) stoppable(c *benchmark.Cell) bool {
-	return r.Plan.Options.StopEarly && len(c.Limits) > 0 && c.Whole() && c.Run.Baseline == ""
+	return r.Plan.Options.StopEarly && !c.Auto && len(c.Limits) > 0 && c.Whole() && c.Run.Baseline == ""
 }
 
 // keepForStopping remembers an outcome that no resume, and no person's label, could change.
@@ -21,7 +26,7 @@ func (r *Run) keepForStopping(p *play) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.outcomes[c] = append(r.outcomes[c], p.outcome)
+	r.final[c] = append(r.final[c], p)
 }
 
 // settled reports whether the rest of a cell cannot change the verdict of any of its gates.
@@ -31,5 +36,6 @@ func (r *Run) settled(c *benchmark.Cell) bool {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return !slices.ContainsFunc(c.Limits, func(l scoring.Limit) bool { return !l.Settled(c.Size, r.outcomes[c]) })
+	in := r.inputSoFar(c, r.final[c])
+	return in.Settled(in.Cells[0])
 }

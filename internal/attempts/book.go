@@ -1,0 +1,121 @@
+package attempts
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/rung/rung/internal/textfile"
+)
+
+// Folder is the one, among the cassettes, that holds the attempts.
+const Folder = "attempts"
+
+// maxFileBytes is far above the lines of the largest run.
+const maxFileBytes = 256 << 20
+
+// A Book is the attempts of one model at one revision. Each run adds a file of its own to the book's folder,
+// so that git merges two branches without a conflict. It is safe for concurrent use.
+type Book struct {
+	dir string
+
+	mu sync.Mutex
+	// lines are in the order in which they were judged, and latest has each recording's labels as they now stand.
+	lines  []Attempt
+	latest map[string]Attempt
+	// path is this run's file, once it has added a line.
+	path string
+}
+
+// Open reads the book in a folder, which need not exist.
+func Open(dir string) (*Book, error) {
+	b := &Book{dir: dir, latest: map[string]Attempt{}}
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var lines []Attempt
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) != ".jsonl" {
+			continue
+		}
+		more, err := read(filepath.Join(dir, entry.Name()))
+		if err != nil {
+			return nil, err
+		}
+		lines = append(lines, more...)
+	}
+	slices.SortStableFunc(lines, func(a, b Attempt) int { return a.Judged.Compare(b.Judged) })
+	for _, a := range lines {
+		b.enter(a)
+	}
+	return b, nil
+}
+
+// read passes over a last line that a kill cut short: its conversation is entered again on resume.
+func read(path string) (lines []Attempt, err error) {
+	content, err := textfile.Read(path, maxFileBytes)
+	number := 0
+	for line := range bytes.Lines(content) {
+		number++
+		var a Attempt
+		valid := json.Unmarshal(line, &a) == nil && a.Recording != "" && a.Measures != nil
+		switch {
+		case a.Format > format:
+			return nil, fmt.Errorf("%s:%d: it has format %d, and this release reads up to %d; upgrade Rung", path, number, a.Format, format)
+		case valid:
+			lines = append(lines, a)
+		case len(bytes.TrimSpace(line)) > 0 && bytes.HasSuffix(line, []byte("\n")):
+			return nil, fmt.Errorf("%s:%d: not the record of an attempt; restore the file from version control", path, number)
+		}
+	}
+	return lines, err
+}
+
+func (b *Book) enter(a Attempt) {
+	b.lines = append(b.lines, a)
+	if earlier, ok := b.latest[a.Recording]; ok {
+		a = a.over(earlier)
+	}
+	b.latest[a.Recording] = a
+}
+
+// Empty reports whether the book has no attempt.
+func (b *Book) Empty() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return len(b.lines) == 0
+}
+
+// Add stores an attempt, unless the book has it with the same labels.
+func (b *Book) Add(a Attempt) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if earlier, ok := b.latest[a.Recording]; ok && a.over(earlier).says(earlier) && (a.Size == 0 || earlier.Size > 0 || earlier.Auto) {
+		return nil
+	}
+	a.Format, a.Judged = format, time.Now().UTC()
+	if b.path == "" {
+		if err := os.MkdirAll(b.dir, 0o755); err != nil {
+			return err
+		}
+		b.path = filepath.Join(b.dir, a.Judged.Format("20060102-150405-")+strings.ToLower(rand.Text()[:8])+".jsonl")
+	}
+	line, _ := json.Marshal(a) // Text, numbers and the present time always encode.
+	f, err := os.OpenFile(b.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(append(line, '\n'))
+	b.enter(a)
+	return errors.Join(err, f.Close())
+}

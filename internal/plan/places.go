@@ -1,0 +1,98 @@
+package plan
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/internal/benchmark"
+	"github.com/rung/rung/internal/names"
+	"github.com/rung/rung/internal/project"
+)
+
+// noRevision stands for the revision of a model that has none, where a revision's recording holds its usual place.
+const noRevision = "@-"
+
+// Cassette names a trial's cassette. Each revision has a folder of its own, so that recording one never destroys another's.
+// The first release kept every revision's under the trial's ID, and a cassette that is there stays there.
+func (p *Plan) Cassette(t *benchmark.Trial) string {
+	id, own := t.ID(), t.Place()
+	if own == id {
+		own = strings.Replace(id, "/"+t.Actor.Folder()+"/", "/"+t.Actor.Folder()+noRevision+"/", 1)
+		if p.onShelf(own) || p.Options.Mode != cassettes.Replay && p.onShelf(id) && p.revisionIn(id, t) == another {
+			return own
+		}
+		return id
+	}
+	if !p.onShelf(own) && p.onShelf(id) && p.revisionIn(id, t) == same {
+		return id
+	}
+	return own
+}
+
+func (p *Plan) onShelf(name string) bool {
+	file := filepath.Join(p.Cassettes, filepath.FromSlash(name)) + ".yaml"
+	return project.Exists(file) || project.Exists(file+".part")
+}
+
+// How a cassette's revisions stand to a trial's.
+const (
+	unrecorded = iota
+	same
+	another
+)
+
+func (p *Plan) revisionIn(name string, t *benchmark.Trial) int {
+	found := unrecorded
+	for position, m := range t.UnderTest() {
+		revision, recorded := p.archive().FirstPart(name, t.Cell.Part(position), "revision")
+		if recorded && revision != m.Entry.Revision {
+			return another
+		} else if recorded {
+			found = same
+		}
+	}
+	return found
+}
+
+func (p *Plan) archive() *cassettes.Shelf {
+	shelf, _ := cassettes.Open(p.Cassettes, cassettes.Options{Mode: cassettes.Replay}) // Replay opens nothing yet.
+	return shelf
+}
+
+// A Revision is one set of a model's weights that has recordings.
+type Revision struct {
+	// Model is the name of the model's folder, without any revision.
+	Model, Name string
+}
+
+// RevisionOf says whose recording a cassette holds. Its Name is empty unless that is a model with a revision.
+func (p *Plan) RevisionOf(cassette string) Revision {
+	steps := append(strings.Split(cassette, "/"), "")
+	model, _, _ := strings.Cut(steps[1], "@")
+	for _, thread := range []string{benchmark.Actor, benchmark.Worker} {
+		if name, recorded := p.archive().FirstPart(cassette, thread, "revision"); recorded {
+			return Revision{model, name}
+		}
+	}
+	return Revision{Model: model}
+}
+
+// Revisions lists the recorded revisions of a model, in no particular order.
+func (p *Plan) Revisions(m *project.Model) ([]string, error) {
+	files, err := p.archive().Files()
+	var found []string
+	known := map[string]bool{}
+	for name := range files {
+		folder := append(strings.Split(name, "/"), "")[1]
+		if model, _, _ := strings.Cut(folder, "@"); model != names.Slug(m.Name) || known[folder] {
+			continue
+		}
+		if revision := p.RevisionOf(name).Name; revision != "" {
+			found = append(found, revision)
+			known[folder] = strings.Contains(folder, "@") // Such a folder holds one revision alone.
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(found))), err
+}
