@@ -39,7 +39,9 @@ func (s *sample) enlarged() bool { return s.history != nil && s.history.Enlarged
 // unclearedPast says why the totals of all attempts do not pass, by one look of the running rule, or returns "".
 func (s *sample) unclearedPast(l Limit, within limits) string {
 	earlier := s.earlier(l.Metric)
-	if len(earlier) == 0 {
+	// Rounds that a fixed cell had must not drop out of sight behind the running rule's first crossing.
+	wasFixed := s.auto() && s.history != nil && s.history.Enlarged
+	if len(earlier) == 0 && !wasFixed {
 		return ""
 	}
 	all := slices.Concat(s.whole(), earlier)

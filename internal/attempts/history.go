@@ -33,6 +33,14 @@ func (t Today) has(a Attempt) bool {
 	return a.Cell == t.Cell && a.Wording == t.Setup.TaskPrompts[a.Task]
 }
 
+// resized reports whether an attempt shows that the cell had a verdict when it was smaller, or under the other rule.
+func (t Today) resized(a Attempt) bool {
+	if t.Setup.MaxRepeats > 0 {
+		return a.Size > 0
+	}
+	return a.Auto || a.Size > 0 && a.Size < t.Setup.Planned
+}
+
 // History gives what a cell's gates must know of its past. Without a revision the weights may have changed,
 // so what is older than every one of today's recordings is reported and not counted.
 func (b *Book) History(today Today) scoring.History {
@@ -46,9 +54,7 @@ func (b *Book) History(today Today) scoring.History {
 	var replaced []Attempt
 	for _, line := range lists.Filter(b.lines, today.has) {
 		counts := today.Setup.Actor.Revision != "" || !line.Began.Before(began)
-		if counts && (line.Auto || line.Size > 0 && line.Size < today.Setup.Planned) {
-			h.Enlarged = true
-		}
+		h.Enlarged = h.Enlarged || counts && today.resized(line)
 		a := b.latest[line.Recording]
 		switch {
 		case seen[a.Recording]:

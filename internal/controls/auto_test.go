@@ -173,7 +173,7 @@ func TestRollingAgainBuysNoPassForARevision(t *testing.T) {
 
 	b := newBench(t, unlucky())
 	b.expect(run.ExitUnmeasured, live)
-	text := b.recordAndReplay(run.ExitOK).flat()
+	text := strings.Join(b.recordAndReplay(run.ExitOK).gate().Notes, " ")
 	assert.Contains(t, text, "attempt 2 at this cell. Before it, the count was 10 of 30")
 	assert.Contains(t, text, "has no revision")
 }

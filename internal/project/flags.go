@@ -37,7 +37,7 @@ func Flags() []Flag {
 		{Name: "subordinate", Usage: "`model` that plays Atlas, in place of each run's"},
 		{Name: "repeats", Usage: "`number` of repeats of each task, or auto for as many as settle the gates, in place of each run's"},
 		{Name: "max-repeats", Usage: "most `rounds` of the tasks under auto, in place of each run's (default 20)"},
-		{Name: "revision", Usage: "`name` of the weights under test; recordings of others are stale"},
+		{Name: "revision", Usage: "`name` of the weights under test; each has recordings of its own"},
 		{Name: "audit", Switch: true, Usage: "have the first judge check the actor's own labels, in every coercion run"},
 		{Name: "concurrency", Usage: "`number` of conversations at once (default 16)"},
 		{Name: "cassettes", Usage: "`folder` of recordings (default cassettes)"},
