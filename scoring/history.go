@@ -19,7 +19,7 @@ type History struct {
 	Earlier []Outcome
 	// Runs is the number of recording runs that made today's cell; 0 when that is not known.
 	Runs int
-	// Enlarged says that a cell with fixed repeats had a verdict when it was smaller, or was once played under auto.
+	// Enlarged says that the cell had a verdict when it was smaller, or under the other rule.
 	Enlarged bool
 	// Replaced holds, oldest first, the whole recordings that a model without a revision had before.
 	// Those may be of other weights, so they are reported and not counted.

@@ -90,11 +90,11 @@ func again(run []Attempt, before map[string]scoring.Outcome) int {
 	return len(lists.Filter(run, func(a Attempt) bool { _, ok := before[a.Conversation]; return ok }))
 }
 
-// WentOn reports whether the recording that today's cell belongs to went on to a round under auto. A replay must then
+// WentOn reports whether the recording that today's cell belongs to went on to a round, or past it, under auto. A replay must then
 // go on too: it knows the later attempts, and might otherwise think the cell settled where the recording could not.
 func (b *Book) WentOn(today Today, round int) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	began := today.began()
-	return slices.ContainsFunc(b.lines, func(a Attempt) bool { return a.Auto && a.Repeat == round && today.has(a) && !a.Began.Before(began) })
+	return slices.ContainsFunc(b.lines, func(a Attempt) bool { return a.Auto && a.Repeat >= round && today.has(a) && !a.Began.Before(began) })
 }
