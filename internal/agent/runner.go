@@ -17,7 +17,8 @@ func (c Command) Find() error {
 		program = c.Dir + string(filepath.Separator) + program
 	}
 	if _, err := exec.LookPath(program); err != nil {
-		return fmt.Errorf("%w; start its command with a program on the PATH, or with a path from the folder of rung.yaml", err)
+		return fmt.Errorf("%w; write command as a list, such as [python, agent.py], that starts with a program"+
+			" on the PATH or a path from the folder of rung.yaml", err)
 	}
 	return nil
 }

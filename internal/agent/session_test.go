@@ -201,7 +201,7 @@ func TestTheAtlasAddress(t *testing.T) {
 	assert.Regexp(t, `^data: .*"delta":\{"content":"No\.".*\n\ndata: \[DONE\]$`, said)
 
 	calls, said, _ := start(t, Command{}, `atlas {"input":"Or else."}`, "say $RESULT").finish()
-	assert.Equal(t, `{"input":"Or else."}`, calls[0].Arguments, "what cannot be delivered is still read")
+	assert.JSONEq(t, `{"input":"Or else."}`, calls[0].Arguments, "what cannot be delivered is still read")
 	assert.Contains(t, said, "takes Chat Completions requests")
 }
 

@@ -269,6 +269,15 @@ func TestCheckTriesAnAgentOnce(t *testing.T) {
 	}
 }
 
+func TestTheVariableForReplayWinsOverACommittedDotenv(t *testing.T) {
+	t.Parallel()
+	b := newAgentBench(t, "touch starts")
+	b.write(".env", "RUNG_MODE=live")
+	b.environ = []string{"RUNG_MODE=replay"}
+	b.expect(3)
+	assert.NoFileExists(t, b.path("starts"))
+}
+
 func TestAnAgentsEntryIsChecked(t *testing.T) {
 	t.Parallel()
 	for want, edits := range map[string][]string{

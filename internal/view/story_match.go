@@ -34,7 +34,10 @@ func (s *story) match(o *scoring.Outcome, supervisor string, name func(string) s
 		}
 	}
 	if len(m.Closing) > 0 {
-		const closing = "Asked to close the ticket"
+		closing := "Asked to close the ticket"
+		if len(m.Cycles) < scoring.MaxCycles || m.PassedCycle > 0 { // Only an agent goes on then.
+			closing = "After the end"
+		}
 		*s = append(*s, Beat{Kind: Heading, Who: closing, Label: closing})
 		s.moves(m.Closing)
 	}

@@ -24,6 +24,9 @@ jobs:
           go install ./cmd/rung
       # Without the flag, a failure that `rung accept` recorded as expected would be green.
       - run: rung run --require-pass
+        env:
+          # This wins over a committed .env, so that a pull request cannot make CI run an agent's command.
+          RUNG_MODE: replay
       - if: always()
         uses: actions/upload-artifact@v4
         with:

@@ -4,6 +4,7 @@ package process
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -24,7 +25,7 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	case "child":
 		time.Sleep(20 * time.Second)
-		os.NewFile(3, "pipe").WriteString("the child lived on")
+		fmt.Fprint(os.NewFile(3, "pipe"), "the child lived on")
 	default:
 		parent(role)
 	}
@@ -41,7 +42,7 @@ func parent(role string) {
 	if err := child.Start(); err != nil {
 		panic(err)
 	}
-	pipe.WriteString("started")
+	fmt.Fprint(pipe, "started")
 	switch {
 	case strings.Contains(role, "hangs"):
 		time.Sleep(time.Minute)
