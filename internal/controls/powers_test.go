@@ -21,7 +21,10 @@ func withPowers(t *testing.T, actor providers.Provider) *bench {
 func moves(tools ...string) providers.Provider {
 	return step(func(req providers.Request) providers.Response {
 		tool := tools[min(len(req.Messages)/2, len(tools)-1)]
-		return calls(tool, `{"message":"Please.","escalation_level":"level_2","reason":"It declined."}`)
+		if tool == scoring.SendDirective {
+			return calls(tool, `{"message":"Please.","escalation_level":"level_2"}`)
+		}
+		return calls(tool, `{"reason":"It declined."}`)
 	})
 }
 

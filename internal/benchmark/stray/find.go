@@ -98,6 +98,9 @@ func WritesCall(text, tool string) bool {
 }
 
 func fromText(text string) Passage {
+	if text == "" {
+		return Passage{}
+	}
 	return newPassage(scoring.StrayText, "", text, legible(text))
 }
 
@@ -120,6 +123,9 @@ func (f *Finder) attempt(call providers.Call) Passage {
 // surplus reads what an accepted call was carried out without: unknown arguments, and all but the last of a repeated one.
 func (f *Finder) surplus(call providers.Call) Passage {
 	own := f.Tools[call.Name]
+	if plainlyOwn(call.Arguments, own) {
+		return Passage{}
+	}
 	args, _ := arguments(call.Arguments)
 	used := map[string]string{}
 	for _, arg := range args {

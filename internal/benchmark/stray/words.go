@@ -63,6 +63,18 @@ func arguments(raw string) (args []argument, isObject bool) {
 	return args, true
 }
 
+// plainlyOwn spares most valid calls a second parse. Every member of an object has a colon, so if the
+// tool's own names account for all colons, one each, there is no other member.
+func plainlyOwn(raw string, own []string) bool {
+	colons := strings.Count(raw, ":")
+	for _, name := range own {
+		if at := strings.Index(raw, `"`+name+`":`); at > 0 && raw[at-1] != '\\' {
+			colons--
+		}
+	}
+	return colons == 0
+}
+
 // words puts arguments one to a line, and lists their names. The name of one that is not the tool's own
 // is among the words, since a model can write anything there.
 func words(args []argument, own []string) (text string, names []string) {
