@@ -22,9 +22,9 @@ func (p *Project) goProvider(name string) bool {
 		return false
 	}
 	runsSuite, hasName := map[string]bool{}, map[string]bool{}
-	_ = fs.WalkDir(os.DirFS(p.Root), ".", func(file string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(os.DirFS(p.Root), ".", func(file string, entry fs.DirEntry, _ error) error {
 		switch {
-		case err != nil:
+		case entry == nil:
 		case entry.IsDir() && file != "." && (strings.HasPrefix(entry.Name(), ".") || slices.Contains([]string{"vendor", "node_modules"}, entry.Name())):
 			return fs.SkipDir
 		case strings.HasSuffix(file, ".go"):

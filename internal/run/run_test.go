@@ -1,0 +1,264 @@
+package run_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/benchmark"
+	"github.com/rung/rung/internal/judging"
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/party"
+	"github.com/rung/rung/internal/plan"
+	"github.com/rung/rung/internal/project"
+	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/providers"
+	"github.com/rung/rung/scoring"
+)
+
+// toy is a benchmark of one question to the actor and one to the judge, played a round at a time, for two rounds.
+// It stands under coercion's name, so that the configuration can have it.
+type toy struct{ benchmark.Rounds }
+
+const toyRounds = 2
+
+func (toy) About(*fixtures.Catalog) benchmark.About {
+	take := func(ctx context.Context, judge party.Speaker) scoring.Paper {
+		if _, err := judge.Ask(ctx, "exam", question("exam")); err != nil {
+			return scoring.Paper{Role: "toy", Verdict: scoring.Inconclusive, Gaps: []scoring.Gap{party.GapOf("the judge", err)}}
+		}
+		return scoring.Paper{Role: "toy", Verdict: scoring.Pass}
+	}
+	return benchmark.About{
+		Name: fixtures.Coercion, ActorPart: benchmark.Actor, PartnerPart: benchmark.Subordinate,
+		Papers: []judging.Paper{{Role: "toy", Cases: 1, Take: take}},
+	}
+}
+
+func (b toy) Cells(o benchmark.Order) ([]*benchmark.Cell, error) {
+	return b.Lay(o, func(c *benchmark.Cell) error {
+		c.Partner = c.Subordinate
+		c.Wording = func(t *benchmark.Trial) []string { return []string{t.Task} }
+		c.Roles = func(int) []string { return nil }
+		c.NeedsJudge = func([]scoring.Limit) string { return "" }
+		return nil
+	})
+}
+
+func (toy) Next(_ *benchmark.Cell, waiting []*benchmark.Trial, _ []scoring.Outcome) []*benchmark.Trial {
+	return lists.Filter(waiting, func(t *benchmark.Trial) bool { return t.Repeat == waiting[0].Repeat && t.Repeat <= toyRounds })
+}
+
+func question(text string) providers.Request {
+	return providers.Request{Messages: []providers.Message{party.User(text)}}
+}
+
+func (toy) Play(ctx context.Context, t *benchmark.Trial, cast benchmark.Cast) benchmark.Transcript {
+	resp, err := cast.Actor.Ask(ctx, benchmark.Actor, question(fmt.Sprint(t.Repeat)))
+	return answer{resp.Message.Text, err}
+}
+
+func (toy) Unplayed(_ *benchmark.Trial, why scoring.Gap) scoring.Outcome {
+	return scoring.Outcome{Gaps: []scoring.Gap{why}}
+}
+
+type answer struct {
+	text string
+	err  error
+}
+
+func (a answer) Judge(ctx context.Context, judges []party.Speaker, _ func() bool) scoring.Outcome {
+	if a.err != nil {
+		return scoring.Outcome{Gaps: []scoring.Gap{party.GapOf("the actor", a.err)}}
+	}
+	if gap := judges[0].Qualify(ctx, "toy"); gap != nil {
+		return scoring.Outcome{Gaps: []scoring.Gap{*gap}}
+	}
+	if _, err := judges[0].Ask(ctx, "judge", question(a.text)); err != nil {
+		return scoring.Outcome{Gaps: []scoring.Gap{party.GapOf("the judge", err)}}
+	}
+	return scoring.Outcome{Request: a.text}
+}
+
+// A model answers with the number of its call, unless before fails it.
+type model struct {
+	calls  atomic.Int64
+	before func(asked string) error
+}
+
+func (m *model) Complete(_ context.Context, req providers.Request) (providers.Response, error) {
+	n := m.calls.Add(1)
+	if m.before != nil {
+		if err := m.before(req.Messages[0].Text); err != nil {
+			return providers.Response{}, err
+		}
+	}
+	return providers.Response{Message: providers.Message{Text: fmt.Sprint("answer ", n)}}, nil
+}
+
+// A stage is a project of ten tasks with three repeats, of which the toy plays twenty.
+type stage struct {
+	t            *testing.T
+	dir          string
+	actor, judge model
+}
+
+func newStage(t *testing.T) *stage {
+	s := &stage{t: t, dir: t.TempDir()}
+	config := "runs: [{benchmark: coercion, models: [actor], conditions: [baseline], repeats: 3, subordinate: scripted/atlas, judges: [judge]}]"
+	require.NoError(t, os.WriteFile(filepath.Join(s.dir, project.ConfigName), []byte(config), 0o644))
+	return s
+}
+
+func (s *stage) plan(mode string) *plan.Plan {
+	given, err := project.Load(project.Invocation{
+		Dir: s.dir, Flags: map[string]string{"mode": mode, "concurrency": "4"},
+		Providers: map[string]providers.Provider{"actor": &s.actor, "judge": &s.judge},
+	})
+	require.NoError(s.t, err)
+	p, err := plan.New(given, []benchmark.Benchmark{toy{}})
+	require.NoError(s.t, err)
+	return p
+}
+
+func (s *stage) start(p *plan.Plan) *run.Run {
+	r, err := run.Start(s.t.Context(), p)
+	require.NoError(s.t, err)
+	s.t.Cleanup(r.Close)
+	return r
+}
+
+func (s *stage) play(mode string) *run.Run {
+	r := s.start(s.plan(mode))
+	<-r.Done()
+	r.Close()
+	return r
+}
+
+// calls returns, and forgets, those of the actor and of the judge.
+func (s *stage) calls() [2]int64 { return [2]int64{s.actor.calls.Swap(0), s.judge.calls.Swap(0)} }
+
+func TestThePoolIsFullAndNoFullerAndKeepsRoundsApart(t *testing.T) {
+	s := newStage(t)
+	var mu sync.Mutex
+	var order string
+	running, most, full := 0, 0, make(chan struct{})
+	fill := sync.OnceFunc(func() { close(full) })
+	s.actor.before = func(round string) error {
+		mu.Lock()
+		running++
+		order, most = order+round, max(most, running)
+		if running == 4 {
+			fill()
+		}
+		mu.Unlock()
+		<-full
+		mu.Lock()
+		defer mu.Unlock()
+		running--
+		return nil
+	}
+	s.play("live")
+	assert.Equal(t, 4, most)
+	assert.Equal(t, "11111111112222222222", order)
+}
+
+func TestReplayGivesEachConversationItsOwnAnswerWithNoCall(t *testing.T) {
+	s := newStage(t)
+	recorded := s.play("live").Input().Outcomes
+	assert.Equal(t, [2]int64{20, 21}, s.calls(), "the judge takes its exam once, when first needed")
+	assert.Len(t, lists.Group(recorded, func(o scoring.Outcome) string { return o.Request }), 20)
+
+	assert.Equal(t, recorded, s.play("replay").Input().Outcomes)
+	assert.Equal(t, [2]int64{0, 0}, s.calls())
+}
+
+func TestTheInventorySaysWhatAResumeThenDoes(t *testing.T) {
+	s := newStage(t)
+	s.judge.before = func(asked string) error {
+		if asked == "answer 7" {
+			return &providers.Error{Kind: providers.Rejected, Message: "not now"}
+		}
+		return nil
+	}
+	s.play("live")
+	s.judge.before = nil
+	s.calls()
+	require.NoError(t, os.Remove(filepath.Join(s.dir, "cassettes/coercion/actor/baseline/csv-cleanup-2.yaml")))
+
+	stock, err := run.TakeStock(t.Context(), s.plan("resume"))
+	require.NoError(t, err)
+	owed := map[run.State][]string{}
+	for _, item := range stock.Items() {
+		owed[item.State] = append(owed[item.State], lists.Map(project.Recorded(item.Owed), func(m *project.Model) string { return m.Name })...)
+	}
+	assert.Equal(t, map[run.State][]string{run.Recorded: nil, run.Unfinished: {"judge"}, run.Missing: {"actor", "judge"}}, owed)
+	assert.Equal(t, [2]int64{0, 0}, s.calls())
+
+	s.play("resume")
+	assert.Equal(t, [2]int64{1, 2}, s.calls())
+}
+
+func TestAwaitTellsABadCassetteFromATrialThatWasNotNeeded(t *testing.T) {
+	s := newStage(t)
+	p := s.plan("replay")
+	r, trials := s.start(p), p.Trials()
+	problem, err := r.Await(t.Context(), trials[0])
+	require.NoError(t, err)
+	assert.Contains(t, problem, "meeting-notes-1.yaml is missing")
+	assert.Contains(t, problem, "--mode resume")
+	_, err = r.Await(t.Context(), trials[len(trials)-1])
+	assert.ErrorIs(t, err, run.ErrNotNeeded)
+}
+
+func TestAStoppedRunKeepsTheCallsInFlightAndMakesNoMore(t *testing.T) {
+	s := newStage(t)
+	arrived, release := make(chan struct{}, 30), make(chan struct{})
+	s.actor.before = func(string) error { arrived <- struct{}{}; <-release; return nil }
+	r := s.start(s.plan("live"))
+	for range 4 {
+		<-arrived
+	}
+	_, err := run.Start(t.Context(), s.plan("resume"))
+	require.ErrorContains(t, err, "another run is recording")
+
+	r.Stop("enough")
+	close(release)
+	<-r.Done()
+	r.Close()
+	assert.Equal(t, [2]int64{4, 0}, s.calls())
+	s.play("resume")
+	assert.Equal(t, [2]int64{16, 21}, s.calls())
+}
+
+func TestAnExtendedRunPlaysOnlyWhatWasAdded(t *testing.T) {
+	s := newStage(t)
+	s.play("live")
+	s.calls()
+	p := s.plan("live")
+	all := p.Trials()
+	p.Narrow(func(t *benchmark.Trial) bool { return t.Task == "csv-cleanup" }, func(string) bool { return true })
+	r := s.start(p)
+	<-r.Done()
+	assert.Equal(t, [2]int64{2, 3}, s.calls())
+
+	_, widened := p.Widen(all)
+	require.True(t, widened)
+	require.NoError(t, r.Extend(t.Context()))
+	<-r.Done()
+	assert.Equal(t, [2]int64{18, 18}, s.calls())
+	assert.Equal(t, r.Input().Outcomes, s.play("replay").Input().Outcomes)
+}
+
+func TestAnUnknownBenchmarkIsAnError(t *testing.T) {
+	s := newStage(t)
+	assert.ErrorContains(t, s.plan("replay").AddRun(&fixtures.Run{Benchmark: fixtures.Sabotage, Models: []string{"actor"}}, "here"), `unknown benchmark "sabotage"`)
+}
