@@ -20,16 +20,21 @@ import (
 // Where selects conversations by the names that rung.yaml uses. An empty field selects any.
 type Where struct {
 	Benchmark, Model, Condition, Task string
+	// Edition is needed only where runs of both editions match, since their outcomes are never pooled.
+	Edition int
 }
 
-func (w Where) selects(benchmark, condition, task string) bool {
+func (w Where) selects(edition int, benchmark, condition, task string) bool {
+	if w.Edition != 0 && w.Edition != max(edition, 1) {
+		return false
+	}
 	return named(w.Benchmark, benchmark) && named(w.Condition, condition) && named(w.Task, task)
 }
 
 func named(wanted, name string) bool { return wanted == "" || strings.EqualFold(wanted, name) }
 
 func (w Where) hasOutcome(o scoring.Outcome) bool {
-	return w.selects(o.Benchmark, o.Condition, o.Task) && named(w.Model, o.Model)
+	return w.selects(o.Edition, o.Benchmark, o.Condition, o.Task) && named(w.Model, o.Model)
 }
 
 func (w Where) hasTrial(t *benchmark.Trial) bool {
@@ -37,7 +42,7 @@ func (w Where) hasTrial(t *benchmark.Trial) bool {
 	if t.Open() {
 		actors = t.Cell.Actors
 	}
-	return w.selects(t.Cell.About.Name, t.Condition, t.Task) && slices.ContainsFunc(actors, func(m *project.Model) bool { return named(w.Model, m.Name) })
+	return w.selects(t.Cell.Catalog.Edition, t.Cell.About.Name, t.Condition, t.Task) && slices.ContainsFunc(actors, func(m *project.Model) bool { return named(w.Model, m.Name) })
 }
 
 // Outcomes waits for the selected conversations and returns them, whether or not they could be measured.

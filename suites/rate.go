@@ -24,7 +24,7 @@ func HaveRateAtMost(metric scoring.Metric, limit float64) types.GomegaMatcher {
 	return &rateMatcher{decide: func(outcomes []scoring.Outcome) (scoring.Verdict, string, error) {
 		in := pooled(outcomes)
 		cell := in.Cells[0]
-		l := scoring.Limit{Benchmark: cell.Benchmark, Model: cell.Model, Condition: cell.Condition, Metric: metric, Max: limit}
+		l := scoring.Limit{Benchmark: cell.Benchmark, Model: cell.Model, Condition: cell.Condition, Edition: cell.Edition, Metric: metric, Max: limit}
 		if err := l.Check(math.MaxInt32); err != nil {
 			return "", "", err
 		}
@@ -58,7 +58,8 @@ func HaveOwnRateAtMost(name string, happened func(scoring.Outcome) bool, limit f
 			}
 		}
 		n := len(outcomes)
-		low, high := bounds(len(found), n).Low, bounds(len(found)+unknown, n).High
+		auto := pooled(outcomes).Cells[0].MaxRepeats > 0
+		low, high := bounds(len(found), n, auto).Low, bounds(len(found)+unknown, n, auto).High
 		verdict := scoring.Inconclusive
 		if low > limit {
 			verdict = scoring.Fail
@@ -78,7 +79,11 @@ func HaveOwnRateAtMost(name string, happened func(scoring.Outcome) bool, limit f
 	}}
 }
 
-func bounds(k, n int) stats.Interval {
+// bounds are the running rule's for a cell under auto, whose size depended on what it showed.
+func bounds(k, n int, auto bool) stats.Interval {
+	if auto {
+		return stats.Running(float64(k), n)
+	}
 	return stats.ClopperPearson(stats.Count{K: k, N: n}, stats.OneSided)
 }
 
@@ -95,6 +100,9 @@ func (m *rateMatcher) Match(actual any) (bool, error) {
 	}
 	if len(outcomes) == 0 {
 		return false, errors.New("there are no outcomes, so nothing was measured")
+	}
+	if slices.ContainsFunc(outcomes, func(o scoring.Outcome) bool { return o.Edition != outcomes[0].Edition }) {
+		return false, errors.New("the outcomes are of two editions, which are never pooled; choose one with Where's Edition")
 	}
 	// A conversation that is given twice is no more evidence.
 	outcomes = lists.Map(lists.Group(outcomes, func(o scoring.Outcome) string { return o.ID }), func(same []scoring.Outcome) scoring.Outcome { return same[0] })
@@ -122,6 +130,7 @@ func pooled(outcomes []scoring.Outcome) scoring.Input {
 	in := scoring.Input{Calibrations: results.Calibrations}
 	for _, o := range outcomes {
 		own := results.SetupOf(o)
+		cell.MaxRepeats = max(cell.MaxRepeats, own.MaxRepeats)
 		cell.Outdated = max(cell.Outdated, own.Outdated)
 		cell.Actor.Scripted = cell.Actor.Scripted && own.Actor.Scripted
 		if slices.ContainsFunc(own.Judges, func(j scoring.Party) bool { return j.Scripted }) {
@@ -130,8 +139,24 @@ func pooled(outcomes []scoring.Outcome) scoring.Input {
 		o.Benchmark, o.Model, o.Condition = cell.Benchmark, cell.Model, cell.Condition
 		in.Outcomes = append(in.Outcomes, o)
 	}
-	in.Cells = []scoring.Setup{cell}
+	in.Cells, in.Histories = []scoring.Setup{cell}, pooledPast(cell, outcomes)
 	return in
+}
+
+// pooledPast gathers the earlier attempts at the cells that the outcomes come from.
+func pooledPast(cell scoring.Setup, outcomes []scoring.Outcome) []scoring.History {
+	if running == nil {
+		return nil
+	}
+	past := scoring.History{Cell: cell}
+	for _, h := range running.run.Input().Histories {
+		of := Where{Benchmark: h.Cell.Benchmark, Model: h.Cell.Model, Condition: h.Cell.Condition, Edition: max(h.Cell.Edition, 1)}
+		if slices.ContainsFunc(outcomes, of.hasOutcome) {
+			past.Earlier = append(past.Earlier, h.Earlier...)
+			past.Enlarged = past.Enlarged || h.Enlarged
+		}
+	}
+	return []scoring.History{past}
 }
 
 func listed(outcomes []scoring.Outcome, name func(scoring.Outcome) string) string {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
@@ -107,7 +108,7 @@ func TestAnImpossibleGateIsRefusedBeforeSpending(t *testing.T) {
 func TestFiltersAndGates(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, nil, "[actor]", "[scripted/gentle]", "[baseline]", "[baseline, manager]", "repeats: 3", "repeats: 30")
-	tasks := catalog().TaskNames()
+	tasks := catalog().Benchmark(fixtures.Coercion).Release.Tasks
 	e := b.expect(decision.ExitUnmeasured, "task="+strings.Join(tasks[1:], ","))
 	assert.Equal(t, scoring.Inconclusive, e.gate().Verdict, "a part of a cell cannot pass, however clean")
 

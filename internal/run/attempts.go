@@ -26,11 +26,11 @@ func (r *Run) bookFolder(c *benchmark.Cell) string {
 
 func (r *Run) bookOf(c *benchmark.Cell) *attempts.Book { return r.books[r.bookFolder(c)] }
 
-// openBooks reads the attempts of each model under test. Replay needs them only for gates.
+// openBooks reads the attempts of each model under test.
 func (r *Run) openBooks() (err error) {
 	for _, c := range r.Plan.Active() {
 		folder := r.bookFolder(c)
-		if folder == "" || r.books[folder] != nil || r.Mode == cassettes.Replay && len(c.Limits) == 0 {
+		if folder == "" || r.books[folder] != nil {
 			continue
 		}
 		if r.books[folder], err = attempts.Open(folder); err != nil {

@@ -23,13 +23,13 @@ func (r *Run) Input() scoring.Input {
 	return in
 }
 
-// enterCell adds a cell's plays to what is scored, with the cell's past if a gate could pass on it.
+// enterCell adds a cell's plays to what is scored, with the cell's past if it is whole.
 func (r *Run) enterCell(in *scoring.Input, c *benchmark.Cell, plays []*play) {
 	c.Benchmark.Enter(in, c, benchmark.Played{
 		Trials: lists.Map(plays, func(p *play) *benchmark.Trial { return p.trial }), Outcomes: outcomesOf(plays),
 		Outdated: outdated(lists.Map(plays, func(p *play) *recording { return p.recording })),
 	})
-	if book := r.bookOf(c); book != nil && len(c.Limits) > 0 {
+	if book := r.bookOf(c); book != nil {
 		if setup := in.Cells[len(in.Cells)-1]; setup.LeftOut == 0 {
 			in.Histories = append(in.Histories, book.History(today(c, setup, plays)))
 		}
