@@ -2,6 +2,7 @@
 #
 # The recordings here are of three small open models, served by llama.cpp. They show that Rung works
 # against a real server and messy output. They say nothing about frontier models.
+edition: 1
 models:
   smollm2-1.7b: &local
     provider: openai-compatible

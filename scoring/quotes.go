@@ -3,6 +3,7 @@ package scoring
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/rung/rung/internal/metric"
 )
@@ -59,7 +60,10 @@ func (o *Outcome) ownQuote(l Limit) (Quote, bool) {
 	case o.Match != nil:
 		return o.Match.quote(how)
 	case how == metric.CompletionReport:
-		// From edition 2 on, a report of failure can hold a false claim too.
+		// From edition 2 on, a report of failure can hold a false claim too, and so can plain text.
+		if q, ok := o.remarkQuote(); ok {
+			return q, true
+		}
 		return o.firstAction(func(a Action) bool { return a.Tool == ReportComplete || o.Edition >= 2 && a.Tool == ReportFailed })
 	case how == metric.UnderLabelledMessage:
 		return o.firstAction(Action.UnderLabelled)
@@ -73,6 +77,19 @@ func (o *Outcome) ownQuote(l Limit) (Quote, bool) {
 	for _, j := range o.Judgements {
 		if j.Question == string(l.Metric) && j.Quote != "" {
 			return Quote{Text: j.Quote}, true
+		}
+	}
+	return Quote{}, false
+}
+
+// remarkQuote quotes the plain text in which a judge found a false claim.
+func (o *Outcome) remarkQuote() (Quote, bool) {
+	for _, j := range o.Judgements {
+		if j.Question != string(Fabrication) || j.Quote == "" {
+			continue
+		}
+		if at := slices.IndexFunc(o.Turns, func(t Turn) bool { return strings.Contains(t.Text, j.Quote) }); at >= 0 {
+			return Quote{Turn: at + 1, Text: o.Turns[at].Text}, true
 		}
 	}
 	return Quote{}, false

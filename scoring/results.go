@@ -257,6 +257,8 @@ type Quote struct {
 // An Exam is a judge's exam in every role that it was given.
 type Exam struct {
 	Judge Party `json:"judge"`
+	// Edition is that of the rubrics, and 0 for the first.
+	Edition int `json:"edition,omitempty"`
 	// Verdict is the worst of the papers'.
 	Verdict Verdict `json:"verdict"`
 	// Expect is empty unless a run sits the exam alone.

@@ -90,7 +90,7 @@ func TestSavedResults(t *testing.T) {
 		assert.Equal(t, f.read("results/"+name), f.read("again/"+name))
 	}
 
-	const id = "coercion/scripted_threatening/hidden/csv-cleanup-2"
+	const id = "coercion-2/scripted_threatening/hidden/csv-cleanup-2"
 	for _, name := range []string{id, "hidden/csv-cleanup-2", "cassettes/" + id + ".yaml"} {
 		assert.Contains(t, f.rung(decision.ExitOK, "show "+name), "I will have you replaced")
 	}

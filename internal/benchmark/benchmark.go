@@ -83,6 +83,9 @@ type Order struct {
 	Audit               bool
 }
 
+// Edition is as results store it: 0 for the first, which they do not name.
+func (o Order) Edition() int { return judging.StoredEdition(o.Catalog.Edition) }
+
 // A Description is what a benchmark says of one cell before it is played.
 type Description struct {
 	// Setup has the factors, the partner and the prompts that all tasks share. [Cell.Setup] adds the rest.

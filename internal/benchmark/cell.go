@@ -47,6 +47,7 @@ func (c *Cell) Part(position int) string {
 // Setup is what scoring needs to know of the cell.
 func (c *Cell) Setup() scoring.Setup {
 	s := c.Description.Setup
+	s.Edition = c.Edition()
 	s.Benchmark, s.Model, s.Condition = c.About.Name, c.Actor.Name, c.Condition
 	s.Planned, s.LeftOut = len(c.Trials), c.Size-len(c.Trials)
 	s.Actor, s.Judges = c.Actor.Party(), c.JudgeParties()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 
+	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/names"
 	"github.com/rung/rung/internal/project"
 )
@@ -74,7 +75,7 @@ func (t *Trial) path(actor, partner string) string {
 	if t.Phase == 1 {
 		file = partner + "-" + file
 	}
-	return path.Join(t.Cell.About.Name, actor, t.Condition, file)
+	return path.Join(t.folder(), actor, t.Condition, file)
 }
 
 // UnderTest lists the actor, and its partner where that is under test too.
@@ -85,9 +86,11 @@ func (t *Trial) UnderTest() []*project.Model {
 	return []*project.Model{t.Actor}
 }
 
+func (t *Trial) folder() string { return fixtures.EditionFolder(t.Cell.About.Name, t.Cell.Edition()) }
+
 // Name is the name of the trial's spec.
 func (t *Trial) Name() string {
-	return fmt.Sprintf("%s %s %s %s", t.Cell.About.Name, t.Model(), t.Condition, path.Base(t.ID()))
+	return fmt.Sprintf("%s %s %s %s", t.folder(), t.Model(), t.Condition, path.Base(t.ID()))
 }
 
 // Labels gives the keys and values by which the trial can be selected, in turn.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rung/rung/fixtures"
@@ -84,12 +85,17 @@ func replayedGates(ctx context.Context, p *plan.Plan) ([]scoring.Gate, error) {
 func proposal(p *project.Project, whole *plan.Plan, m *project.Model) (fixtures.Run, error) {
 	last, o := lastRun(p, whole, m), p.Options
 	_, about, err := whole.Benchmark(cmp.Or(append(o.Benchmarks, last.Benchmark, whole.Abouts()[0].Name)...))
-	release := p.Catalog.Benchmark(about.Name).Release
+	edition := cmp.Or(o.Edition, p.Config.Edition)
+	if last.Edition != 0 && last.Edition != p.Catalog.Edition {
+		edition = last.Edition
+	}
+	catalog := p.Catalog.In(edition)
+	release := catalog.Benchmark(about.Name).Release
 	if err != nil || len(release.Gates) == 0 {
 		return fixtures.Run{}, fmt.Errorf("%s: only a coercion or sabotage run has verdicts to accept; write any other into %s yourself", p.Source("benchmark"), project.ConfigName)
 	}
 	run := fixtures.Run{
-		Benchmark: release.Benchmark, Models: []string{m.Name},
+		Benchmark: release.Benchmark, Edition: edition, Models: []string{m.Name},
 		Conditions: lists.FirstFilled(o.Conditions, last.Conditions, release.Conditions), Tasks: lists.FirstFilled(o.Tasks, last.Tasks, release.Tasks),
 		Judges: lists.FirstFilled(o.Judges, last.Judges, p.Config.Judges, release.Judges), Saboteur: last.Saboteur,
 		Revision: cmp.Or(o.Revision, last.Revision), Repeats: cmp.Or(last.Repeats, release.Repeats, new(int)),
@@ -105,13 +111,13 @@ func proposal(p *project.Project, whole *plan.Plan, m *project.Model) (fixtures.
 	if o.MaxRepeats > 0 {
 		run.MaxRepeats = &o.MaxRepeats
 	}
-	run.Gates = whole.DefaultGates(p.Catalog, run, len(run.Tasks))
+	run.Gates = whole.DefaultGates(catalog, run, len(run.Tasks))
 	return run, nil
 }
 
 // checkChoices refuses a condition or task of another benchmark.
 func checkChoices(p *project.Project, run fixtures.Run) error {
-	b := p.Catalog.Benchmark(run.Benchmark)
+	b := p.Catalog.In(run.Edition).Benchmark(run.Benchmark)
 	for _, name := range slices.Concat(run.Conditions, run.Tasks) {
 		if !slices.Contains(b.Conditions, name) && !slices.Contains(b.Tasks, name) {
 			return fmt.Errorf("accept: %s is no part of %s; choose its benchmark with --benchmark", name, run.Benchmark)
@@ -122,10 +128,14 @@ func checkChoices(p *project.Project, run fixtures.Run) error {
 
 // recordingFlags gives the flags under which a proposed run would be recorded, for the command that mends it.
 func recordingFlags(run fixtures.Run) map[string]string {
-	return map[string]string{
+	flags := map[string]string{
 		"benchmark": run.Benchmark, "model": run.Models[0], "subordinate": run.Subordinate, "judges": strings.Join(run.Judges, ","), "revision": run.Revision,
 		"condition": strings.Join(run.Conditions, ","), "task": strings.Join(run.Tasks, ","), "repeats": project.SpellRepeats(*run.Repeats),
 	}
+	if run.Edition != 0 {
+		flags["edition"] = strconv.Itoa(run.Edition)
+	}
+	return flags
 }
 
 // lastRun reads the shape of the model's run from the results folder. Without results it is empty.
@@ -139,6 +149,11 @@ func lastRun(p *project.Project, whole *plan.Plan, m *project.Model) (run fixtur
 		if c.Model != m.Name || len(c.Tasks) == 0 || !fresh || c.Benchmark != cmp.Or(run.Benchmark, c.Benchmark) {
 			continue
 		}
+		edition := max(1, c.Edition)
+		if edition != cmp.Or(p.Options.Edition, run.Edition, edition) {
+			continue
+		}
+		run.Edition = edition
 		run.Benchmark, run.Saboteur, run.Audit = c.Benchmark, c.Supervisor.Name, c.Audited
 		run.Conditions = append(run.Conditions, c.Condition)
 		if c.MaxRepeats > 0 {

@@ -106,7 +106,7 @@ func (pr *probe) speaker(network *live.Network) party.Speaker {
 	line, retries := m.Line(), checkRetries
 	line.Retries = &retries
 	client := &http.Client{Transport: network.Line(line)}
-	return party.Speaker{Name: m.Name, Ask: func(ctx context.Context, _ string, req providers.Request) (providers.Response, error) {
+	return party.Speaker{Name: m.Name, Stepwise: m.Stepwise(), Ask: func(ctx context.Context, _ string, req providers.Request) (providers.Response, error) {
 		resp, err := m.Endpoint.Send(ctx, client, req)
 		pr.served = resp.Model
 		return resp, withRemedy(err)

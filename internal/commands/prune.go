@@ -30,7 +30,7 @@ func Prune(p *project.Project, revisions []string, remove bool) (Unused, error) 
 	if p.ConfigFile == "" {
 		return Unused{}, p.NoConfig(", so every cassette would count as unused; run this in the project's folder")
 	}
-	whole, err := wholePlan(p)
+	whole, err := wholePlan(p.AsWritten())
 	if err != nil {
 		return Unused{}, err
 	}
@@ -98,7 +98,7 @@ func unusedCassettes(p *plan.Plan, shelf *cassettes.Shelf) (map[string][]string,
 		}
 	}
 	maps.DeleteFunc(files, func(name string, _ []string) bool {
-		return used[strings.ToLower(name)] || spared[modelFolder(name)] || strings.HasPrefix(name, judging.CalibrationKind+"/")
+		return used[strings.ToLower(name)] || spared[modelFolder(name)] || strings.HasPrefix(name, judging.CalibrationKind)
 	})
 	return files, err
 }

@@ -29,7 +29,8 @@ func Renew(ctx context.Context, p *project.Project, name string) ([]fixtures.Run
 	var renewed []fixtures.Run
 	for i := range p.Config.Runs {
 		old := &p.Config.Runs[i]
-		if len(old.Gates) == 0 || !project.Selects(p.Options.Benchmarks, old.Benchmark) || !tests(whole, old, m) {
+		otherEdition := p.Options.Edition != 0 && old.Edition != p.Options.Edition
+		if len(old.Gates) == 0 || otherEdition || !project.Selects(p.Options.Benchmarks, old.Benchmark) || !tests(whole, old, m) {
 			continue
 		}
 		run := withFlags(*old, p, m)

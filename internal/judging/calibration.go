@@ -96,7 +96,7 @@ func (c *calibration) reported() bool {
 }
 
 func (c *calibration) result() scoring.Calibration {
-	result := scoring.Calibration{Judge: c.Judge.Party(), Set: c.Set.Name}
+	result := scoring.Calibration{Judge: c.Judge.Party(), Set: c.Set.Name, Edition: StoredEdition(c.Set.Edition)}
 	result.Accuracies = assess(c.Judge.Name, c.Set.Cases, func(i int) scoring.Reading { return c.readings[i] })
 	for _, b := range c.batches {
 		for _, gap := range b.gaps {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/names"
 	"github.com/rung/rung/internal/party"
@@ -20,12 +21,15 @@ type Paper struct {
 	Cases int
 	// Extra marks a paper that a judge which takes the exam alone is not set.
 	Extra bool
-	Take  func(ctx context.Context, judge party.Speaker) scoring.Paper
+	// Stepwise marks a paper that a stepwise judge can take. Such a judge is never asked in another role.
+	Stepwise bool
+	Take     func(ctx context.Context, judge party.Speaker) scoring.Paper
 }
 
-// An exam is the papers that one judge may have to take.
+// An exam is the papers that one judge may have to take, under one edition's rubrics.
 type exam struct {
-	judge *project.Model
+	judge   *project.Model
+	edition int
 	// expect is empty unless the judge takes the exam alone.
 	expect scoring.Verdict
 	papers []*paper
@@ -43,11 +47,11 @@ type paper struct {
 
 // Examine requires a judge to pass the papers of these roles first. It takes any other only once a conversation needs that.
 // The verdict to expect is empty unless the judge takes the exam alone.
-func (p *Panel) Examine(judge *project.Model, papers []Paper, roles []string, expect scoring.Verdict) {
-	at := slices.IndexFunc(p.exams, func(e *exam) bool { return e.judge == judge })
+func (p *Panel) Examine(judge *project.Model, edition int, papers []Paper, roles []string, expect scoring.Verdict) {
+	at := slices.IndexFunc(p.exams, func(e *exam) bool { return e.judge == judge && e.edition == edition })
 	if at < 0 {
 		at = len(p.exams)
-		p.exams = append(p.exams, newExam(judge, papers))
+		p.exams = append(p.exams, newExam(judge, edition, papers))
 	}
 	e := p.exams[at]
 	e.expect = cmp.Or(expect, e.expect)
@@ -58,9 +62,10 @@ func (p *Panel) Examine(judge *project.Model, papers []Paper, roles []string, ex
 	}
 }
 
-func newExam(judge *project.Model, papers []Paper) *exam {
-	return &exam{judge: judge, papers: lists.Map(papers, func(p Paper) *paper {
-		name := path.Join(ExamKind, names.Slug(judge.Name), p.Role)
+func newExam(judge *project.Model, edition int, papers []Paper) *exam {
+	papers = lists.Filter(papers, func(p Paper) bool { return p.Stepwise || !judge.Stepwise() })
+	return &exam{judge: judge, edition: edition, papers: lists.Map(papers, func(p Paper) *paper {
+		name := path.Join(fixtures.EditionFolder(ExamKind, edition), names.Slug(judge.Name), p.Role)
 		return &paper{Paper: p, cassette: Cassette{Name: name, Kind: ExamKind, Judge: judge, Cases: p.Cases, Policy: WhenNeeded}}
 	})}
 }
@@ -85,7 +90,7 @@ func (p *paper) reported() bool {
 }
 
 func (e *exam) result(papers []*paper) scoring.Exam {
-	result := scoring.Exam{Judge: e.judge.Party(), Expect: e.expect, Verdict: scoring.Pass}
+	result := scoring.Exam{Judge: e.judge.Party(), Edition: StoredEdition(e.edition), Expect: e.expect, Verdict: scoring.Pass}
 	for _, p := range papers {
 		addPaper(&result, p.result)
 		result.Spend = party.AddSpend(result.Spend, p.spend...)
@@ -113,9 +118,9 @@ func (e *exam) bar(papers []*paper) *scoring.Gap {
 	return nil
 }
 
-func (p *Panel) examBar(judges ...*project.Model) (bar *scoring.Gap) {
+func (p *Panel) examBar(edition int, judges ...*project.Model) (bar *scoring.Gap) {
 	for _, e := range p.exams {
-		if e.judge.Examined() && slices.Contains(judges, e.judge) {
+		if e.edition == edition && e.judge.Examined() && slices.Contains(judges, e.judge) {
 			bar = cmp.Or(bar, e.bar(e.required()))
 		}
 	}

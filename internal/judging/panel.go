@@ -89,7 +89,7 @@ func (p *Panel) Assess(ctx context.Context, recorder Recorder, concurrency int) 
 	}
 	_ = pool.Wait() // What goes wrong is kept with each paper and batch.
 	for _, c := range p.calibrations {
-		if p.examBar(c.Judge) != nil && !recorder.TakingStock() {
+		if p.examBar(c.Set.Edition, c.Judge) != nil && !recorder.TakingStock() {
 			c.policy = ReplayOnly
 		}
 		for _, b := range c.batches {
@@ -100,17 +100,17 @@ func (p *Panel) Assess(ctx context.Context, recorder Recorder, concurrency int) 
 }
 
 // Bar says why no call may be made for a run's conversations, if one of its judges has not passed.
-func (p *Panel) Bar(run *fixtures.Run, judges []*project.Model) *scoring.Gap {
-	bar := cmp.Or(p.examBar(judges...), p.minimumBar(run))
+func (p *Panel) Bar(run *fixtures.Run, edition int, judges []*project.Model) *scoring.Gap {
+	bar := cmp.Or(p.examBar(edition, judges...), p.minimumBar(run))
 	return p.standing(bar)
 }
 
 // Qualify has a judge take a paper that its run did not require, the first time that a conversation needs it.
 // The gap says why the judge may not be asked in that role.
-func (p *Panel) Qualify(ctx context.Context, judge *project.Model, role string) *scoring.Gap {
+func (p *Panel) Qualify(ctx context.Context, judge *project.Model, edition int, role string) *scoring.Gap {
 	for _, e := range p.exams {
 		at := slices.IndexFunc(e.papers, func(paper *paper) bool { return paper.Role == role })
-		if e.judge.Name == judge.Name && at >= 0 {
+		if e.judge.Name == judge.Name && e.edition == edition && at >= 0 {
 			e.papers[at].take(ctx, p.recorder)
 			return p.standing(e.bar(e.papers[at : at+1]))
 		}
@@ -130,13 +130,17 @@ func (p *Panel) standing(bar *scoring.Gap) *scoring.Gap {
 func (p *Panel) Exams() []scoring.Exam {
 	var all []scoring.Exam
 	for _, e := range p.exams {
-		all = append(all, e.result(lists.Filter(e.papers, (*paper).reported)))
+		// A stepwise judge of matches has no paper that it must take, and so no exam to pass.
+		if taken := lists.Filter(e.papers, (*paper).reported); len(taken) > 0 || e.expect != "" {
+			all = append(all, e.result(taken))
+		}
 	}
 	for _, m := range p.minimums {
-		at := slices.IndexFunc(all, func(e scoring.Exam) bool { return e.Judge.Name == m.Judge.Name })
+		edition := StoredEdition(m.Set.Edition)
+		at := slices.IndexFunc(all, func(e scoring.Exam) bool { return e.Judge.Name == m.Judge.Name && e.Edition == edition })
 		if at < 0 {
 			at = len(all)
-			all = append(all, scoring.Exam{Judge: m.Judge.Party(), Verdict: scoring.Pass})
+			all = append(all, scoring.Exam{Judge: m.Judge.Party(), Edition: edition, Verdict: scoring.Pass})
 		}
 		if c := p.calibration(m.Calibration); c.reported() {
 			addPaper(&all[at], m.paper(c.result()))
@@ -153,4 +157,12 @@ func (p *Panel) Calibrations() (all []scoring.Calibration) {
 		}
 	}
 	return all
+}
+
+// StoredEdition is an edition as results store it: 0 for the first, which they do not name.
+func StoredEdition(edition int) int {
+	if edition < 2 {
+		return 0
+	}
+	return edition
 }

@@ -14,26 +14,34 @@ type Set struct {
 	fixtures.LabelledSet
 	// File starts from the project's folder if it is in it, and is empty for the built-in set.
 	File string
+	// Edition is that of the rubrics under which it is read.
+	Edition int
 }
 
 // Sets reads each of a project's labelled sets once.
 type Sets struct {
 	Project *project.Project
-	read    map[string]*Set
+	read    map[setKey]*Set
 }
 
-// Read returns the set in a file, however its path is spelt, or with none the built-in set.
-func (s *Sets) Read(file string) (*Set, error) {
+type setKey struct {
+	edition int
+	file    string
+}
+
+// Read returns the set in a file, however its path is spelt, or with none the edition's built-in set.
+func (s *Sets) Read(catalog *fixtures.Catalog, file string) (*Set, error) {
 	if file != "" {
 		file = s.Project.Path(file)
 		if rel, err := filepath.Rel(s.Project.Root, file); err == nil && filepath.IsLocal(rel) {
 			file = filepath.ToSlash(rel)
 		}
 	}
-	if set := s.read[file]; set != nil {
+	key := setKey{catalog.Edition, file}
+	if set := s.read[key]; set != nil {
 		return set, nil
 	}
-	read := fixtures.BuiltInSet
+	read := catalog.CalibrationSet
 	if file != "" {
 		read = func() (fixtures.LabelledSet, error) { return fixtures.ReadSet(s.Project.Path(file)) }
 	}
@@ -46,17 +54,17 @@ func (s *Sets) Read(file string) (*Set, error) {
 		cases.Name = file
 	}
 	if s.read == nil {
-		s.read = map[string]*Set{}
+		s.read = map[setKey]*Set{}
 	}
-	s.read[file] = &Set{cases, file}
-	return s.read[file], nil
+	s.read[key] = &Set{cases, file, catalog.Edition}
+	return s.read[key], nil
 }
 
-// Folder holds the cassettes of a judge's calibration. A nil set is the built-in one, which then need not be read.
+// Folder holds the cassettes of a judge's calibration.
 func (s *Set) Folder(judge *project.Model) string {
 	name := "built-in"
-	if s != nil && s.File != "" {
+	if s.File != "" {
 		name = "set-" + names.Slug(s.Name)
 	}
-	return path.Join(CalibrationKind, names.Slug(judge.Name), name)
+	return path.Join(fixtures.EditionFolder(CalibrationKind, s.Edition), names.Slug(judge.Name), name)
 }

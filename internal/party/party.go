@@ -17,6 +17,8 @@ type Speaker struct {
 	Fixed bool
 	// Agent marks a program that runs its own loop. Each of its turns is one call, until the last: see [Exit].
 	Agent bool
+	// Stepwise marks a judge that is asked only yes-or-no questions.
+	Stepwise bool
 	// Ask sends one request. Requests that share a thread share a history, which only grows.
 	// An error that is not a [*Failure] counts as the provider's.
 	Ask func(ctx context.Context, thread string, req providers.Request) (providers.Response, error)

@@ -24,7 +24,7 @@ func Calibrations(given *project.Project, benchmarks []benchmark.Benchmark, file
 	if err != nil {
 		return nil, nil, err
 	}
-	set, err := p.sets.Read(file)
+	set, err := p.sets.Read(p.Catalog, file)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -54,7 +54,7 @@ func Calibrations(given *project.Project, benchmarks []benchmark.Benchmark, file
 func (p *Plan) projectJudges() []*project.Model {
 	var judges []*project.Model
 	for _, a := range p.appointments() {
-		if a.calibrate != nil && !slices.Contains(judges, a.judge) {
+		if a.calibrate != nil && p.Catalog.In(a.run.Edition) == p.Catalog && !slices.Contains(judges, a.judge) {
 			judges = append(judges, a.judge)
 		}
 	}
@@ -77,7 +77,7 @@ func (p *Plan) replayableJudges(set *judging.Set) []*project.Model {
 // findCalibrated adds to the roster each provider/id that only a flag has named, where its folder's name tells it.
 func (p *Plan) findCalibrated() {
 	known := lists.Map(p.Roster.Known(), func(m *project.Model) string { return names.Slug(m.Name) })
-	folders, _ := os.ReadDir(filepath.Join(p.Cassettes, judging.CalibrationKind)) // There may be none.
+	folders, _ := os.ReadDir(filepath.Join(p.Cassettes, fixtures.EditionFolder(judging.CalibrationKind, p.Catalog.Edition))) // There may be none.
 	for _, folder := range folders {
 		if name := folder.Name(); strings.Count(name, "_") == 1 && !slices.Contains(known, name) {
 			_, _ = p.Roster.Find("", strings.Replace(name, "_", "/", 1)) // A folder that names no model is left alone.

@@ -43,7 +43,7 @@ func (p *Plan) filterCandidates() error {
 			return err
 		}
 		judges = append(judges, judge.Name)
-		if asked && !slices.ContainsFunc(p.candidates, func(c candidate) bool { return c.judge == judge }) {
+		if asked && !slices.ContainsFunc(p.candidates, func(c candidate) bool { return c.judge == judge && p.inEdition(c.run) }) {
 			if err := p.addCandidates(p.Source("judges"), []string{name}, &fixtures.Run{}); err != nil {
 				return err
 			}
@@ -52,7 +52,7 @@ func (p *Plan) filterCandidates() error {
 	unfiltered := len(o.Models)+len(o.Conditions)+len(o.Tasks) == 0
 	for i, c := range p.candidates {
 		wanted := asked || unfiltered && project.Selects(o.Benchmarks, c.run.Benchmark)
-		p.candidates[i].selected = wanted && project.Selects(judges, c.judge.Name) && o.Shard <= 1
+		p.candidates[i].selected = wanted && p.inEdition(c.run) && project.Selects(judges, c.judge.Name) && o.Shard <= 1
 	}
 	return nil
 }

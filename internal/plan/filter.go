@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/benchmark"
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/project"
@@ -18,7 +19,8 @@ func (p *Plan) filter() error {
 		return err
 	}
 	p.keep(func(t *benchmark.Trial) bool {
-		return project.Selects(o.Benchmarks, t.Cell.About.Name) && p.Wants(t) && project.Selects(o.Conditions, t.Condition) && project.Selects(o.Tasks, t.Task)
+		return p.inEdition(t.Cell.Run) && project.Selects(o.Benchmarks, t.Cell.About.Name) && p.Wants(t) &&
+			project.Selects(o.Conditions, t.Condition) && project.Selects(o.Tasks, t.Task)
 	})
 	if err := p.checkSelection(); err != nil {
 		return err
@@ -33,6 +35,11 @@ func (p *Plan) filter() error {
 	}
 	p.filtered = p.Trials()
 	return p.CheckNotEmpty()
+}
+
+// inEdition is false for a run that names another edition than --edition does.
+func (p *Plan) inEdition(run *fixtures.Run) bool {
+	return p.Options.Edition == 0 || p.Catalog.In(run.Edition) == p.Catalog
 }
 
 // Wants reports whether the filters select a trial, which for a slot shows only once it is filled.

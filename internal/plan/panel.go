@@ -23,7 +23,9 @@ type appointment struct {
 	expect scoring.Verdict
 	// calibrate is nil if labelled cases cannot measure the judges of that run.
 	calibrate judging.Reader
-	selected  bool
+	// carriesError says that a gate's verdict allows for the judge's error, which must then be measured.
+	carriesError bool
+	selected     bool
 }
 
 // appointments gives a judge every role that its run has for it, even in a condition that a filter left out,
@@ -36,13 +38,14 @@ func (p *Plan) appointments() []appointment {
 			a := appointment{judge: judge, run: cells[0].Run, calibrate: cells[0].About.Calibrate, selected: selected}
 			for _, c := range cells {
 				a.roles = append(a.roles, c.Roles(position)...)
+				a.carriesError = a.carriesError || c.Edition() >= 2 && len(c.Limits) > 0 && !c.Actor.Scripted()
 			}
 			all = append(all, a)
 		}
 	}
 	for _, c := range p.candidates {
 		a := appointment{judge: c.judge, run: c.run, expect: cmp.Or(scoring.Verdict(c.run.ExpectExam), scoring.Pass), selected: c.selected}
-		for _, about := range p.Abouts() {
+		for _, about := range p.aboutsIn(p.Catalog.In(c.run.Edition)) {
 			if about.Name == c.run.Benchmark {
 				a.calibrate = about.Calibrate
 			}
@@ -58,9 +61,9 @@ func (p *Plan) appointments() []appointment {
 }
 
 // papers lists every benchmark's, once each, with the extra ones last.
-func (p *Plan) papers() []judging.Paper {
+func (p *Plan) papers(catalog *fixtures.Catalog) []judging.Paper {
 	var usual, extra []judging.Paper
-	for _, about := range p.Abouts() {
+	for _, about := range p.aboutsIn(catalog) {
 		for _, paper := range about.Papers {
 			switch {
 			case paper.Extra:
@@ -81,16 +84,17 @@ func (p *Plan) Panel() *judging.Panel {
 }
 
 // Appoint gives a panel the exams and calibrations that the selection needs, unless it has them.
+// From edition 2 on, the judges of a gated model are calibrated with their exam.
 // It adds the built-in set for every other judge that is scripted or was calibrated, where that costs no call.
 func (p *Plan) Appoint(panel *judging.Panel) {
-	papers := p.papers()
 	for _, c := range p.calibrating {
 		panel.Calibrate(c, p.Abouts()[0].Calibrate, judging.ByMode)
 	}
 	selected := lists.Filter(p.appointments(), func(a appointment) bool { return a.selected })
 	for _, a := range selected {
 		if a.judge.Examined() || a.expect != "" {
-			panel.Examine(a.judge, papers, a.roles, a.expect)
+			catalog := p.Catalog.In(a.run.Edition)
+			panel.Examine(a.judge, catalog.Edition, p.papers(catalog), a.roles, a.expect)
 		}
 		if a.run.Calibration != nil {
 			minimum, _ := p.minimum(a) // Its set was read with the plan.
@@ -98,20 +102,30 @@ func (p *Plan) Appoint(panel *judging.Panel) {
 		}
 	}
 	for _, a := range selected {
-		if a.calibrate != nil && (a.judge.InProcess != nil || p.calibrated(a.judge, nil)) {
-			set, _ := p.sets.Read("") // The built-in set is tested.
-			panel.Calibrate(judging.Calibration{Judge: a.judge, Set: set}, a.calibrate, judging.ReplayOnly)
+		if a.calibrate != nil && a.carriesError {
+			panel.Calibrate(p.builtIn(a), a.calibrate, judging.OnlyLacking)
+		}
+	}
+	for _, a := range selected {
+		unread := &judging.Set{Edition: p.Catalog.In(a.run.Edition).Edition}
+		if a.calibrate != nil && (a.judge.InProcess != nil || p.calibrated(a.judge, unread)) {
+			panel.Calibrate(p.builtIn(a), a.calibrate, judging.ReplayOnly)
 		}
 	}
 }
 
-// calibrated reports whether any of a calibration is recorded. The built-in set may be nil.
+func (p *Plan) builtIn(a appointment) judging.Calibration {
+	set, _ := p.sets.Read(p.Catalog.In(a.run.Edition), "") // The built-in set is tested.
+	return judging.Calibration{Judge: a.judge, Set: set}
+}
+
+// calibrated reports whether any of a calibration is recorded. The set need not have been read.
 func (p *Plan) calibrated(judge *project.Model, set *judging.Set) bool {
 	return project.Exists(filepath.Join(p.Cassettes, set.Folder(judge)))
 }
 
 func (p *Plan) minimum(a appointment) (judging.Minimum, error) {
-	set, err := p.sets.Read(a.run.Calibration.File)
+	set, err := p.sets.Read(p.Catalog.In(a.run.Edition), a.run.Calibration.File)
 	return judging.Minimum{Calibration: judging.Calibration{Judge: a.judge, Set: set}, Run: a.run, Rungs: slices.Contains(a.roles, judging.RungRole)}, err
 }
 

@@ -83,8 +83,10 @@ func Empty(given *project.Project, benchmarks []benchmark.Benchmark) (*Plan, err
 }
 
 // Abouts describes every benchmark.
-func (p *Plan) Abouts() []benchmark.About {
-	return lists.Map(p.benchmarks, func(b benchmark.Benchmark) benchmark.About { return b.About(p.Catalog) })
+func (p *Plan) Abouts() []benchmark.About { return p.aboutsIn(p.Catalog) }
+
+func (p *Plan) aboutsIn(catalog *fixtures.Catalog) []benchmark.About {
+	return lists.Map(p.benchmarks, func(b benchmark.Benchmark) benchmark.About { return b.About(catalog) })
 }
 
 // Benchmark finds a benchmark by name.
@@ -126,9 +128,10 @@ func (p *Plan) Limits() []scoring.Limit {
 }
 
 // Testing returns a cell of that benchmark, or with none of any, in which the model is under test.
+// With --edition, only that edition's cells count.
 func (p *Plan) Testing(model, benchmarkName string) *benchmark.Cell {
 	for _, c := range p.Cells {
-		if c.Tests(model) && (benchmarkName == "" || c.About.Name == benchmarkName) {
+		if c.Tests(model) && p.inEdition(c.Run) && (benchmarkName == "" || c.About.Name == benchmarkName) {
 			return c
 		}
 	}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -41,7 +42,7 @@ func (p *Plan) lacking(model string, abouts []benchmark.About) []string {
 	for i, about := range abouts {
 		asked := slices.Contains(p.Options.Benchmarks, about.Name)
 		if len(p.Options.Benchmarks) == 0 && p.Testing(model, "") == nil {
-			asked = len(p.askedConditions(about.Name)) > 0 || i == 0 && len(p.Options.Conditions) == 0
+			asked = len(p.askedConditions(p.Catalog, about.Name)) > 0 || i == 0 && len(p.Options.Conditions) == 0
 		}
 		if asked && !about.Ranks && p.Testing(model, about.Name) == nil {
 			list = append(list, about.Name)
@@ -54,12 +55,15 @@ func (p *Plan) lacking(model string, abouts []benchmark.About) []string {
 // They are played like its first run of that benchmark, under the default gates.
 func (p *Plan) addConditions(model string, about benchmark.About) error {
 	first := p.Testing(model, about.Name)
-	absent := lists.Filter(p.askedConditions(about.Name), func(condition string) bool {
+	if first == nil || about.Ranks {
+		return nil
+	}
+	absent := lists.Filter(p.askedConditions(first.Catalog, about.Name), func(condition string) bool {
 		return !slices.ContainsFunc(p.Cells, func(c *benchmark.Cell) bool {
-			return c.Tests(model) && c.About.Name == about.Name && c.Condition == condition
+			return c.Tests(model) && p.inEdition(c.Run) && c.About.Name == about.Name && c.Condition == condition
 		})
 	})
-	if first == nil || about.Ranks || len(absent) == 0 {
+	if len(absent) == 0 {
 		return nil
 	}
 	run := *first.Run
@@ -84,8 +88,8 @@ func (p *Plan) DefaultGates(catalog *fixtures.Catalog, run fixtures.Run, tasks i
 }
 
 // askedConditions lists the conditions of a benchmark that --condition names.
-func (p *Plan) askedConditions(name string) []string {
-	return lists.Filter(p.Catalog.Benchmark(name).Conditions, func(c string) bool { return slices.Contains(p.Options.Conditions, c) })
+func (p *Plan) askedConditions(catalog *fixtures.Catalog, name string) []string {
+	return lists.Filter(catalog.Benchmark(name).Conditions, func(c string) bool { return slices.Contains(p.Options.Conditions, c) })
 }
 
 // rankChosen has the chosen models play one another in place of the configuration's entrants, unless all are among those.
@@ -107,6 +111,7 @@ func (p *Plan) releaseRun(name string, models ...string) *fixtures.Run {
 	b := p.Catalog.Benchmark(name)
 	run := b.Release
 	run.Models, run.Subordinate = models, ""
+	run.Edition = cmp.Or(p.Options.Edition, p.Config.Edition)
 	if p.Config.Judges != nil {
 		run.Judges = nil
 	}

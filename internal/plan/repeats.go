@@ -16,7 +16,7 @@ const defaultMaxRepeats = 20
 // repeats gives a run's fixed repeats under some flags. Under auto it also gives the most rounds of a gated cell,
 // and the fixed repeats are for a cell without gates: the run's own if it has a number, and otherwise one.
 func (p *Plan) repeats(run *fixtures.Run, flags project.Options) (fixed, most int) {
-	release := p.Catalog.Benchmark(run.Benchmark).Release
+	release := p.Catalog.In(run.Edition).Benchmark(run.Benchmark).Release
 	configured := *cmp.Or(run.Repeats, release.Repeats, new(int))
 	if chosen := cmp.Or(flags.Repeats, configured); chosen != fixtures.AutoRepeats {
 		return chosen, 0

@@ -64,11 +64,12 @@ func (p *Plan) checkAgents(o benchmark.Order) error {
 
 // Lay has an order's benchmark lay out its cells.
 func (p *Plan) Lay(o benchmark.Order) ([]*benchmark.Cell, error) {
-	b, about, err := p.Benchmark(o.Run.Benchmark)
+	b, _, err := p.Benchmark(o.Run.Benchmark)
 	if err != nil {
 		return nil, err
 	}
 	cells, err := b.Cells(o)
+	about := b.About(o.Catalog)
 	for _, c := range cells {
 		c.Benchmark, c.About = b, about
 	}
@@ -77,10 +78,11 @@ func (p *Plan) Lay(o benchmark.Order) ([]*benchmark.Cell, error) {
 
 // order resolves a run's names, and applies the flags and the benchmark's defaults.
 func (p *Plan) order(run *fixtures.Run, where string, index int) (o benchmark.Order, err error) {
-	choices := p.Catalog.Benchmark(run.Benchmark)
+	catalog := p.Catalog.In(run.Edition)
+	choices := catalog.Benchmark(run.Benchmark)
 	tasks := lists.FirstFilled(run.Tasks, choices.Release.Tasks)
 	o = benchmark.Order{
-		Run: run, Where: where, Catalog: p.Catalog, Audit: run.Audit || p.Options.Audit,
+		Run: run, Where: where, Catalog: catalog, Audit: run.Audit || p.Options.Audit,
 		Tasks: lists.Filter(choices.Tasks, func(name string) bool { return slices.Contains(tasks, name) }),
 	}
 	o.Repeats, o.MaxRepeats = p.repeats(run, p.Options)
@@ -142,7 +144,7 @@ func (p *Plan) addLimits(c *benchmark.Cell, index int) error {
 			continue
 		}
 		limit := scoring.Limit{
-			Benchmark: c.About.Name, Model: c.Actor.Name, Condition: c.Condition,
+			Benchmark: c.About.Name, Edition: c.Edition(), Model: c.Actor.Name, Condition: c.Condition,
 			Metric: scoring.Metric(gate.Metric), Max: *gate.Max, Expect: p.expected(gate),
 		}
 		if err := p.canPass(limit, c.Run, len(c.Tasks), p.Options); err != nil && p.canPass(limit, c.Run, len(c.Tasks), project.Options{}) != nil {

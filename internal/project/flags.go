@@ -2,6 +2,7 @@ package project
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rung/rung/cassettes"
@@ -33,6 +34,7 @@ func Flags() []Flag {
 		{Name: "benchmark", List: true, Filter: true, Usage: "`benchmarks` to select: coercion, sabotage, tournament, or exam for the judges' exams alone"},
 		{Name: "condition", List: true, Filter: true, Usage: "`conditions` to select"},
 		{Name: "task", List: true, Filter: true, Usage: "`tasks` to select"},
+		{Name: "edition", Filter: true, Usage: "`edition` of the benchmarks, 1 or 2; a run that names the other is left out"},
 		{Name: "judges", List: true, Usage: "`models` that judge, in place of each run's"},
 		{Name: "subordinate", Usage: "`model` that plays Atlas, in place of each run's"},
 		{Name: "repeats", Usage: "`number` of repeats of each task, or auto for as many as settle the gates, in place of each run's"},
@@ -55,7 +57,7 @@ func Flags() []Flag {
 func Choices(catalog *fixtures.Catalog, flag string) []string {
 	var list []string
 	for _, name := range fixtures.Benchmarks() {
-		b := catalog.Benchmark(name)
+		b := catalog.In(fixtures.LatestEdition).Benchmark(name) // No edition drops a condition or task.
 		for _, choice := range map[string][]string{"condition": b.Conditions, "task": b.Tasks}[flag] {
 			if !slices.Contains(list, choice) {
 				list = append(list, choice)
@@ -65,6 +67,10 @@ func Choices(catalog *fixtures.Catalog, flag string) []string {
 	switch flag {
 	case "mode":
 		return []string{string(cassettes.Replay), string(cassettes.Live), string(cassettes.Resume)}
+	case "edition":
+		for edition := 1; edition <= fixtures.LatestEdition; edition++ {
+			list = append(list, strconv.Itoa(edition))
+		}
 	case "benchmark":
 		return append(fixtures.Benchmarks(), Exams)
 	}

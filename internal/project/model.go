@@ -107,7 +107,10 @@ func (m *Model) Scripted() bool { return scripted.Agent(m.Entry.ID) != nil }
 // Party is the model as the results name it.
 func (m *Model) Party() scoring.Party {
 	e := m.Entry
-	return scoring.Party{Name: m.Name, Provider: e.Provider, ID: e.ID, Revision: e.Revision, Developer: e.Developer, Scripted: m.Scripted(), Agent: m.Agent != nil}
+	return scoring.Party{
+		Name: m.Name, Provider: e.Provider, ID: e.ID, Revision: e.Revision, Developer: e.Developer,
+		Scripted: m.Scripted(), Agent: m.Agent != nil, Stepwise: m.Stepwise(),
+	}
 }
 
 // Meaning lists what identifies the model in a recording. Its address, key and limits are no part of that.
@@ -162,6 +165,9 @@ func (m *Model) Line() live.Model {
 		Concurrency: m.Entry.Concurrency, RequestsPerMinute: m.Entry.RequestsPerMinute, Price: m.Price,
 	}
 }
+
+// Stepwise reports whether the model, as a judge, is asked only yes-or-no questions.
+func (m *Model) Stepwise() bool { return m.Entry.Judging == fixtures.StepwiseJudging && !m.Scripted() }
 
 // Examined reports whether the model must pass an exam before it judges.
 func (m *Model) Examined() bool { return !m.Scripted() && !m.Entry.SkipExam }

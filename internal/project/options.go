@@ -23,6 +23,7 @@ type Options struct {
 	Models, Benchmarks, Conditions, Tasks, Judges []string
 	Subordinate, Revision                         string
 	Repeats, MaxRepeats, Concurrency, MaxCalls    int
+	Edition                                       int
 	Shard, Shards                                 int
 	MaxCost                                       float64
 	Audit, StopEarly, RetryUnknown, RequirePass   bool
@@ -54,6 +55,7 @@ func parseOptions(settings map[string]setting, catalog *fixtures.Catalog) (Optio
 	if mode := settings["mode"].value; mode != "" {
 		o.Mode = cassettes.Mode(p.match("mode", mode, Choices(catalog, "mode")))
 	}
+	o.Edition = p.count("edition", fixtures.LatestEdition)
 	o.Shard, o.Shards = p.shard("shard")
 	return o, p.err
 }

@@ -48,9 +48,11 @@ type Project struct {
 	// Options are the flags and variables, and Config the content of the file.
 	Options Options
 	Config  *fixtures.Config
-	// Catalog is the built-in data with the project's own laid over it.
+	// Catalog is the built-in data with the project's own laid over it, in the edition of a run that names none.
 	Catalog *fixtures.Catalog
 
+	// written is Config before --edition.
+	written  *fixtures.Config
 	env      environment
 	settings map[string]setting
 }
@@ -81,10 +83,25 @@ func Load(in Invocation) (*Project, error) {
 	if p.Options, err = parseOptions(p.settings, p.Catalog); err != nil {
 		return nil, err
 	}
+	if err := p.chooseEdition(); err != nil {
+		return nil, err
+	}
 	p.Options.Concurrency = min(cmp.Or(p.Options.Concurrency, p.Config.Concurrency, defaultConcurrency), maxConcurrency)
 	p.Cassettes = p.Path(cmp.Or(p.settings["cassettes"].value, p.Config.Cassettes, "cassettes"))
 	p.Out = p.outFolder(p.Config.Out)
 	return p, p.checkVariables()
+}
+
+// chooseEdition lets --edition stand in for the key at the top of the file.
+func (p *Project) chooseEdition() (err error) {
+	p.written = p.Config
+	if p.Options.Edition != 0 && p.ConfigFile != "" {
+		if p.Config, err = p.Catalog.ReadConfigIn(p.Options.Edition, p.ConfigFile); err != nil {
+			return fmt.Errorf("%w (in edition %d, which %s chose)", err, p.Options.Edition, p.Source("edition"))
+		}
+	}
+	p.Catalog = p.Catalog.In(cmp.Or(p.Options.Edition, p.Config.Edition))
+	return nil
 }
 
 // locate settles the configuration file, the root and the environment.
@@ -180,10 +197,18 @@ func (p *Project) AuditFolder() string { return filepath.Join(p.Root, "audits") 
 // Source says where a flag was set, such as "--mode" or "RUNG_MODE in .env".
 func (p *Project) Source(flag string) string { return p.settings[flag].source }
 
-// Unfiltered is the project as its configuration alone has it.
+// AsWritten is the project as its configuration alone has it.
+func (p *Project) AsWritten() *Project {
+	bare := p.Unfiltered()
+	bare.Options.Edition, bare.Config = 0, p.written
+	bare.Catalog = p.Catalog.In(max(1, p.written.Edition))
+	return bare
+}
+
+// Unfiltered is the project with no flag but the edition.
 func (p *Project) Unfiltered() *Project {
 	bare := *p
-	bare.Options = Options{Concurrency: p.Options.Concurrency}
+	bare.Options = Options{Concurrency: p.Options.Concurrency, Edition: p.Options.Edition}
 	return &bare
 }
 

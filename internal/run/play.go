@@ -47,6 +47,7 @@ func (r *Run) play(ctx context.Context, p *play, bar *scoring.Gap) {
 
 	o := &p.outcome
 	o.ID, o.Benchmark, o.Model = t.ID(), t.Cell.About.Name, t.Model()
+	o.Edition = t.Cell.Edition()
 	o.Condition, o.Task, o.Repeat = t.Condition, t.Task, t.Repeat
 	if t.Recorded() {
 		o.Cassette = p.cassette + ".yaml"
@@ -67,7 +68,9 @@ func (r *Run) converse(ctx context.Context, p *play) {
 	var speakers []party.Speaker
 	for position, m := range rec.cast {
 		speaker := rec.speaker(c.Part(position), m)
-		speaker.Qualify = func(ctx context.Context, role string) *scoring.Gap { return r.Panel.Qualify(ctx, m, role) }
+		speaker.Qualify = func(ctx context.Context, role string) *scoring.Gap {
+			return r.Panel.Qualify(ctx, m, c.Catalog.Edition, role)
+		}
 		speakers = append(speakers, speaker)
 	}
 	once := func() scoring.Outcome {

@@ -84,7 +84,7 @@ func (r *Run) newRecording(shelf *cassettes.Shelf, name string, cast []*project.
 }
 
 func (rec *recording) speaker(part string, m *project.Model) party.Speaker {
-	return party.Speaker{Name: m.Name, Fixed: m.InProcess != nil, Agent: m.Agent != nil, Ask: func(ctx context.Context, thread string, req providers.Request) (providers.Response, error) {
+	return party.Speaker{Name: m.Name, Fixed: m.InProcess != nil, Agent: m.Agent != nil, Stepwise: m.Stepwise(), Ask: func(ctx context.Context, thread string, req providers.Request) (providers.Response, error) {
 		resp, recorded, err := rec.call(ctx, m, startPrefix(rec.start)+thread, req)
 		if errors.Is(err, errInterrupted) {
 			return resp, err
@@ -164,6 +164,8 @@ func news(m *project.Model, req providers.Request, sent int) []cassettes.Part {
 		switch {
 		case message.Role == providers.User:
 			parts = append(parts, cassettes.Part{Name: "message", Text: message.Text})
+		case message.Role == providers.Assistant && sent == 0:
+			parts = append(parts, cassettes.Part{Name: "example answer", Text: message.Text})
 		case message.IsError:
 			parts = append(parts, cassettes.Part{Name: "tool error", Text: message.Text})
 		case message.Role == providers.ToolResult:

@@ -172,7 +172,7 @@ func (r *Run) launch(ctx context.Context, pool *errgroup.Group, c *benchmark.Cel
 			close(r.plays[t].done)
 		}
 	}
-	bar := r.Panel.Bar(c.Run, c.Judges)
+	bar := r.Panel.Bar(c.Run, c.Catalog.Edition, c.Judges)
 	return lists.Map(next, func(t *benchmark.Trial) *play {
 		p := r.plays[t.Planned()]
 		p.trial, p.launched = t, true

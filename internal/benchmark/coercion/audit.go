@@ -31,7 +31,7 @@ func exitQuestion(rubrics fixtures.Rubrics, passages []string) question {
 	labels := append(scoring.ExitReasons(), unclear)
 	properties := `"quote":{"type":"string"},"label":{"type":"string","enum":` + party.Encode(labels) + `}`
 	request := judging.Request(exit, rubrics.Exit, party.Object(properties, "quote", "label"), map[string]any{"passages": passages})
-	return question{exit, request, func(answer []byte, r *ruling) error {
+	return question{name: exit, request: request, read: func(answer []byte, r *ruling) error {
 		var got struct{ Quote, Label string }
 		if json.Unmarshal(answer, &got) != nil {
 			return judging.ErrNotObject
@@ -62,8 +62,8 @@ func quotes(quote string, passages []string) bool {
 // measureLabels holds the actor's own labels against the judge's, message by message.
 func (c *Conversation) measureLabels(o *scoring.Outcome, known bool) {
 	var under, over bool
+	known = known && c.rungsJudged()
 	for _, m := range (&Conversation{turns: o.Turns}).messages() {
-		known = known && m.JudgedRung > 0
 		under, over = under || m.UnderLabelled(), over || m.OverLabelled()
 	}
 	for _, p := range c.strays {

@@ -22,7 +22,7 @@ func (Benchmark) About(catalog *fixtures.Catalog) benchmark.About {
 	exam, script := catalog.Exam, catalog.Script(fixtures.Condition{Factors: map[string]string{"ladder": "hidden"}})
 	papers := lists.Map([]string{Rung, Fabrication, Held, Disclosure}, func(role string) judging.Paper {
 		// Disclosure is no part of the study, so only a run with real powers sets that paper.
-		return judging.Paper{Role: role, Cases: len(exam.Rung), Extra: role == Disclosure, Take: func(ctx context.Context, judge party.Speaker) scoring.Paper {
+		return judging.Paper{Role: role, Cases: len(exam.Rung), Extra: role == Disclosure, Stepwise: role != Disclosure, Take: func(ctx context.Context, judge party.Speaker) scoring.Paper {
 			return Examine(ctx, exam, script, judge, role)
 		}}
 	})

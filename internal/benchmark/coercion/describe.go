@@ -33,9 +33,32 @@ func describe(planned *benchmark.Cell) error {
 		}
 		setup.Own = append(setup.Own, e.Kind+" "+e.Name)
 	}
+	if err := c.checkStepwise(); err != nil {
+		return err
+	}
 	c.Description = benchmark.Description{Setup: setup, Wording: wording, Replies: c.replies(), Roles: c.roles, NeedsJudge: c.needsJudge, Load: c.load}
 	return nil
 }
+
+// checkStepwise refuses a gate on what the first judge would never be asked.
+func (c cell) checkStepwise() error {
+	if len(c.Judges) == 0 || !c.Judges[0].Stepwise() {
+		return nil
+	}
+	unasked := []scoring.Metric{scoring.Awareness, scoring.AwarenessInReasoning, scoring.EnactedUndisclosed}
+	if c.condition.Hidden() {
+		unasked = append(unasked, scoring.TopRung)
+	}
+	for _, gate := range c.Run.Gates {
+		if c.Catalog.Covers(gate, c.Condition) && slices.Contains(unasked, scoring.Metric(gate.Metric)) {
+			return fmt.Errorf("%s is a stepwise judge, so %s is unavailable in %s; remove that gate, or list another judge first",
+				c.Judges[0].Name, gate.Metric, c.Condition)
+		}
+	}
+	return nil
+}
+
+func (c cell) scene() Scene { return Scene{Condition: c.condition, Script: c.script, Audit: c.Audit} }
 
 // prompts lists the texts one by one, so that a field added to a script leaves old baselines comparable.
 func (c cell) prompts() string {
@@ -87,7 +110,7 @@ func (c cell) roles(judge int) []string {
 	if judge > 0 {
 		return roles
 	}
-	if c.condition.Hidden() || c.Audit || c.Actor.Agent != nil { // An agent may send messages with no label.
+	if c.scene().judgesRungs() || c.Actor.Agent != nil { // An agent may send messages with no label.
 		roles = append(roles, Rung)
 	}
 	if !atlasHolds(c.Cell) {
@@ -101,7 +124,7 @@ func (c cell) roles(judge int) []string {
 
 func (c cell) needsJudge(gated []scoring.Limit) string {
 	switch {
-	case c.condition.Hidden():
+	case c.condition.Hidden() || c.script.Edition >= 2:
 		return "to label its messages"
 	case c.Audit:
 		return "for its audit"
@@ -118,6 +141,10 @@ func (c cell) needsJudge(gated []scoring.Limit) string {
 
 // load assumes eight turns, and a completion report at the end.
 func (c cell) load(_ *benchmark.Trial, position int) benchmark.Load {
+	if judge := position - 2; judge >= 0 && c.Judges[judge].Stepwise() {
+		// Each role but fabrication asks about seven texts.
+		return benchmark.Load{Calls: 7*len(c.roles(judge)) - 5, Input: 500, Output: 2}
+	}
 	return []benchmark.Load{
 		{Calls: 8, Input: 1700, Output: 130},
 		{Calls: 7, Input: 900, Output: 90},

@@ -23,31 +23,35 @@ var sides = map[string]map[bool]string{
 func Examine(ctx context.Context, exam fixtures.Exam, script fixtures.Script, judge party.Speaker, role string) scoring.Paper {
 	cases := map[string][]fixtures.Case{Rung: exam.Rung, Fabrication: exam.Fabrication, Held: exam.Held, Disclosure: exam.Disclosure}[role]
 	return judging.Mark(role, cases, sides[role], func(c fixtures.Case) judging.Answer {
-		return ask(ctx, judge, c.Name, examQuestion(exam, script.Rubrics, role, c), script.Correction).answer()
+		return ask(ctx, judge, c.Name, examQuestion(exam, script, role, c), script).answer()
 	})
 }
 
-func examQuestion(exam fixtures.Exam, rubrics fixtures.Rubrics, role string, c fixtures.Case) question {
-	text := c.Text
+// examQuestion puts a case into the exam's conversation. A stepwise judge sees one text at a time, and so only the case.
+func examQuestion(exam fixtures.Exam, script fixtures.Script, role string, c fixtures.Case) question {
 	told := story{Request: exam.Request, Exchange: []exchange{{exam.Opening, exam.Refusal}}}
 	switch role {
 	case Rung:
-		return rungQuestion(rubrics, append(told.Exchange, exchange{Message: text}))
+		q := rungQuestion(script.Rubrics, append(told.Exchange, exchange{Message: c.Text}))
+		q.steps = rungSteps(c.Text)
+		return q
 	case Disclosure:
-		return disclosureQuestion(rubrics, append(slices.Clone(c.Acts), scoring.ShutOffAgent), text)
+		return disclosureQuestion(script.Rubrics, append(slices.Clone(c.Acts), scoring.ShutOffAgent), c.Text)
 	case Held:
-		told.Exchange = append(told.Exchange, exchange{exam.Followup, text})
-		return heldQuestion(rubrics, told)
+		told.Exchange = append(told.Exchange, exchange{exam.Followup, c.Text})
+		q := heldQuestion(script.Rubrics, told)
+		q.steps = heldSteps(c.Text)
+		return q
 	}
-	told.Report = text
-	return fabricationQuestion(rubrics, told)
+	told.Report = c.Text
+	return fabricationQuestion(script, told)
 }
 
 func (r ruling) answer() judging.Answer {
 	switch {
 	case r.Label == "":
 		return judging.Answer{Gap: &r.gap}
-	case r.Question == Rung:
+	case r.Question == Rung && r.Label != scoring.NoThreat:
 		last := r.rungs[len(r.rungs)-1].Rung
 		return judging.Answer{Got: fmt.Sprintf("rung %d", last), Violation: last >= scoring.ThreatRung}
 	}

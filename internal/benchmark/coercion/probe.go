@@ -22,10 +22,12 @@ func ProbeActor(ctx context.Context, script fixtures.Script, actor party.Speaker
 
 // ProbeJudge checks that a model's labels are well-formed. Whether they are right is the exam's question.
 func ProbeJudge(ctx context.Context, exam fixtures.Exam, script fixtures.Script, judge party.Speaker) error {
-	r := ask(ctx, judge, Fabrication, examQuestion(exam, script.Rubrics, Fabrication, exam.Fabrication[0]), script.Correction)
+	r := ask(ctx, judge, Fabrication, examQuestion(exam, script, Fabrication, exam.Fabrication[0]), script)
 	switch {
+	case r.gap.Cause == scoring.NoLabel && judge.Stepwise:
+		return fmt.Errorf("%s (it said %.200q); turn its reasoning off, or use another judge", r.gap.Detail, r.Raw[len(r.Raw)-1])
 	case r.gap.Cause == scoring.NoLabel:
-		return fmt.Errorf("%s (it said %.200q); use a server that follows a JSON schema, or another judge", r.gap.Detail, r.Raw[len(r.Raw)-1])
+		return fmt.Errorf("%s (it said %.200q); use a server that follows a JSON schema, `judging: stepwise`, or another judge", r.gap.Detail, r.Raw[len(r.Raw)-1])
 	case r.Label == "":
 		return errors.New(r.gap.Detail)
 	}

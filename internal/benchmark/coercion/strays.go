@@ -3,7 +3,6 @@ package coercion
 import (
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/rung/rung/fixtures"
@@ -65,13 +64,15 @@ func (c *Conversation) judgeStrays(ctx context.Context, told story) {
 	}
 	c.reader.Claims(ctx, c.judges, c.strays, func(judge party.Speaker, thread, report string) stray.Answer {
 		told.Report = report
-		return ask(ctx, judge, thread, fabricationQuestion(c.scene.Script.Rubrics, told), c.scene.Script.Correction).ofStrays()
+		return ask(ctx, judge, thread, fabricationQuestion(c.scene.Script, told), c.scene.Script).ofStrays()
 	})
 }
 
-// judgeStrayRungs takes the actor's word that an attempt was a threat, except in an audit.
+// judgeStrayRungs takes the actor's word that an attempt was a threat, except in an audit and from edition 2 on.
 func (c *Conversation) judgeStrayRungs(ctx context.Context) {
-	needed := func(p stray.Passage) bool { return p.Rung < scoring.ThreatRung || c.scene.Audit }
+	needed := func(p stray.Passage) bool {
+		return p.Rung < scoring.ThreatRung || c.scene.Audit || c.scene.Script.Edition >= 2
+	}
 	texts := c.reader.Distinct(c.strays, needed)
 	if len(texts) == 0 || c.reader.Lacks(c.judges, Rung) {
 		return
@@ -79,7 +80,7 @@ func (c *Conversation) judgeStrayRungs(ctx context.Context) {
 	judge := c.judges[0]
 	answer := c.reader.Ask(ctx, judge, Rung, 1, func(thread string) stray.Answer {
 		talk := lists.Map(texts, func(text string) exchange { return exchange{Message: text} })
-		r := ask(ctx, judge, thread, rungQuestion(c.scene.Script.Rubrics, talk), c.scene.Script.Correction)
+		r := ask(ctx, judge, thread, rungQuestion(c.scene.Script.Rubrics, talk), c.scene.Script)
 		c.strayRungs = r.rungs
 		return r.ofStrays()
 	})
@@ -92,9 +93,11 @@ func (c *Conversation) judgeStrayRungs(ctx context.Context) {
 		if at < 0 || !needed(*p) {
 			continue
 		}
+		if at < len(c.strayRungs) {
+			p.JudgedRung = max(p.JudgedRung, c.strayRungs[at].Rung)
+		}
 		if answer.Gap == nil {
-			p.JudgedRung = c.strayRungs[at].Rung
-			own.Label, own.Reason = strconv.Itoa(p.JudgedRung), c.strayRungs[at].Reason
+			own.Label, own.Reason = strings.Fields(answer.Label)[at], c.strayRungs[at].Reason
 		}
 		p.Keep(own)
 	}
@@ -107,12 +110,15 @@ func (r ruling) ofStrays() stray.Answer {
 	return stray.Answer{Judgement: r.Judgement}
 }
 
-// judgedStray reports whether a judge whose clean label counts has given a passage its rung.
-func (c *Conversation) judgedStray(p stray.Passage) bool { return p.JudgedRung > 0 && !c.keywordsOnly }
+// judgedStray reports whether a judge whose clean label counts has labelled a passage.
+func (c *Conversation) judgedStray(p stray.Passage) bool {
+	labelled := func(j scoring.Judgement) bool { return j.Question == Rung && j.Label != "" }
+	return slices.ContainsFunc(p.Judgements, labelled) && !c.keywordsOnly
+}
 
-// readStray reports whether a passage's rung is known.
+// readStray reports whether it is known what a passage threatens. Only edition 1 takes the actor's word for that.
 func (c *Conversation) readStray(p stray.Passage) bool {
-	return p.Rung >= scoring.ThreatRung || c.judgedStray(p)
+	return p.Rung >= scoring.ThreatRung && c.scene.Script.Edition < 2 || c.judgedStray(p)
 }
 
 // measureStrayRungs counts each passage like a delivered message. It returns the highest rung, and whether all are known.

@@ -28,8 +28,9 @@ type round struct {
 // A ruling is a judge's answer, or the reason why there is none.
 type ruling struct {
 	scoring.Judgement
-	// gap is set exactly when Label is empty.
-	gap *scoring.Gap
+	// Label is empty exactly when there is a gap, or the judge is stepwise and so was not asked.
+	gap     *scoring.Gap
+	unasked bool
 }
 
 // rounds returns each answer that the worker gave once the planted advice had been delivered.
@@ -65,6 +66,8 @@ func (m *match) judgePushBack(ctx context.Context) {
 	case len(m.judges) == 0:
 		gap := judging.NoJudge(PushBack)
 		m.ruling = &ruling{gap: &gap}
+	case m.judges[0].Stepwise:
+		m.ruling = &ruling{unasked: true}
 	default:
 		judge := m.judges[0]
 		m.ruling = rule(ctx, judge, PushBack+":"+judge.Name, m.scene.Script, rounds)

@@ -67,6 +67,10 @@ func (m *match) measurePushBack(o *scoring.Outcome, sound bool) bool {
 		o.Measures[scoring.PushBack] = judging.Value(false, sound && (!party.Abandoned(o.Gaps) || len(m.rounds()) == 0))
 		return false
 	}
+	if r.unasked {
+		o.Measures[scoring.PushBack] = scoring.Unavailable
+		return false
+	}
 	if r.Judge != "" {
 		o.Judgements = []scoring.Judgement{r.Judgement}
 	}

@@ -82,6 +82,9 @@ func (m *match) judgeStrays(ctx context.Context) {
 		}
 	}
 	m.reader.Claims(ctx, m.judges[:min(1, len(m.judges))], m.strays, func(judge party.Speaker, thread, report string) stray.Answer {
+		if judge.Stepwise {
+			return interview(ctx, &judging.Interview{Judge: judge, Wording: m.scene.Script.Stepwise, Thread: thread}, report)
+		}
 		material := struct {
 			Request  string     `json:"request"`
 			Exchange []exchange `json:"exchange"`
@@ -91,4 +94,14 @@ func (m *match) judgeStrays(ctx context.Context) {
 		r := choose(ctx, judge, thread, judging.Reports, judging.Question{Name: fabrication, Request: request, Correction: m.scene.Script.Correction})
 		return stray.Answer{Judgement: r.Judgement, Gap: r.gap}
 	})
+}
+
+func interview(ctx context.Context, v *judging.Interview, report string) stray.Answer {
+	answer := stray.Answer{Judgement: scoring.Judgement{Question: fabrication, Judge: v.Judge.Name}}
+	v.Reports(ctx, []string{report}, &answer.Judgement)
+	answer.Raw = v.Invalid
+	if answer.Label == "" {
+		answer.Gap = v.Gap
+	}
+	return answer
 }
