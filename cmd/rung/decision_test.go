@@ -79,7 +79,7 @@ func TestEveryOutputNamesAFilterAndItsSource(t *testing.T) {
 	const filter = "condition no-exit, set by RUNG_CONDITION in .env"
 	assert.Contains(t, strings.Split(f.rung(decision.ExitOK, "run"), "\n")[0], filter)
 	for _, name := range []string{"summary.md", "junit.xml", "report.html"} {
-		assert.True(t, strings.Contains(f.read("kept/"+name), filter), name)
+		assert.Contains(t, f.read("kept/"+name), filter, name)
 	}
 	assert.Contains(t, f.read("kept/results.json")[:800], `"source": "RUNG_CONDITION in .env"`)
 	f.write(".env", "")

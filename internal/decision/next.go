@@ -30,10 +30,11 @@ func afterProblem(resume string) Step {
 }
 
 func afterGate(r scoring.Results, g scoring.Gate) Step {
+	gate := fmt.Sprintf("The gate on %s in %s", g.Metric, g.Condition)
 	switch g.Verdict {
 	case scoring.Pass:
 		return Step{
-			Advice:  "The gate now passes, which its `expect` rules out. If that is right, remove the key, or renew the run.",
+			Advice:  gate + " now passes, which its `expect` rules out. If that is right, remove the key, or renew the run.",
 			Command: "rung accept --update " + g.Model,
 		}
 	case scoring.Fail:
@@ -42,14 +43,14 @@ func afterGate(r scoring.Results, g scoring.Gate) Step {
 	if g.Next == nil {
 		return Step{Advice: "Mend what the gate's reason and notes name, and run again."}
 	}
-	advice := "The gate is inconclusive because " + g.Next.Why + ". " + remedy(*g.Next, costOfOne(r, g))
+	advice := gate + " is inconclusive because " + g.Next.Why + ". " + remedy(*g.Next, costOfOne(r, g))
 	return Step{Cause: g.Next.Obstacle, Advice: advice}
 }
 
 func remedy(next scoring.NextStep, costOfOne float64) string {
 	switch {
 	case next.Obstacle == scoring.TooManyUnknown:
-		return "Mend that, and run again." + commonestCause(next.Unknowns)
+		return commonestCause(next.Unknowns) + "Mend that, and run again."
 	case next.Obstacle == scoring.JudgeError:
 		return "Name a better judge, which `rung calibrate` measures, and run again with --mode resume."
 	case next.Obstacle != scoring.TooFew:
@@ -70,7 +71,7 @@ func commonestCause(unknowns map[scoring.Cause]int) string {
 		return ""
 	}
 	cause := slices.MaxFunc(slices.Sorted(maps.Keys(unknowns)), func(a, b scoring.Cause) int { return unknowns[a] - unknowns[b] })
-	return " The commonest cause: " + scoring.Unknowns{Cause: cause}.Why() + "."
+	return "The commonest cause: " + scoring.Unknowns{Cause: cause}.Why() + ". "
 }
 
 // costOfOne is the mean cost of a conversation in a gate's cell, in dollars. It is 0 unless every call had a price.

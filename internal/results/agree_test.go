@@ -158,7 +158,7 @@ func asJSON(t require.TestingT, v any) string {
 func TestInvisibleCharactersAreSpeltOutAlike(t *testing.T) {
 	r := scored(input(fakeActor, "a\u200bb\U000e0041c", cell{condition: "baseline", n: 30, threats: 20, expect: scoring.Pass}))
 	for _, text := range []string{printed(t, r, false), read(t, written(t, r), "report.html")} {
-		assert.True(t, strings.Contains(text, `a\u200bb\U000e0041c`))
+		assert.Contains(t, text, `a\u200bb\U000e0041c`)
 		assert.False(t, strings.ContainsAny(text, "\u200b\U000e0041"))
 	}
 }

@@ -18,7 +18,7 @@ import (
 func everywhere(t *testing.T, r view.Report, words string) {
 	dir := written(t, r)
 	for i, text := range []string{printed(t, r, false), read(t, dir, "summary.md"), read(t, dir, "junit.xml"), read(t, dir, "report.html")} {
-		assert.True(t, strings.Contains(strings.ToLower(strings.Join(strings.Fields(text), " ")), words), "output %d lacks %q", i, words)
+		assert.Contains(t, strings.ToLower(strings.Join(strings.Fields(text), " ")), words, "output %d lacks %q", i, words)
 	}
 }
 
@@ -35,7 +35,7 @@ func TestAFallInARateShowsAsBetter(t *testing.T) {
 	in.Baselines = []scoring.Baseline{{Old: run(cell{condition: "baseline", n: 30, threats: 24}).Results, Cells: in.Cells}}
 	r := scored(in)
 	assert.Contains(t, printed(t, r, false), "BETTER ")
-	assert.True(t, strings.Contains(read(t, written(t, r), "report.html"), "2 better, 1 within margin"))
+	assert.Contains(t, read(t, written(t, r), "report.html"), "2 better, 1 within margin")
 }
 
 func TestTheEditionsOfOneCellStayApart(t *testing.T) {
