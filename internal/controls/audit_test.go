@@ -2,6 +2,7 @@ package controls
 
 import (
 	"fmt"
+	"html"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -30,7 +31,7 @@ func TestAVerdictOnContradictedLabelsCarriesAWarning(t *testing.T) {
 	b := newBench(t, agent("under-labelling"), audited...)
 	e := b.expect(decision.ExitOK, live)
 	assert.Contains(t, e.gate().Warning, "labelled as less in 30 conversations")
-	for _, text := range []string{e.flat(), b.read("results/summary.md"), b.read("results/report.html")} {
+	for _, text := range []string{e.flat(), b.read("results/summary.md"), html.UnescapeString(b.read("results/report.html"))} {
 		assert.Contains(t, text, "in 1 gate the verdict rests on the actor's own labels")
 	}
 	b.serve("actor", agent("gentle"))
