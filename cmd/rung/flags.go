@@ -94,7 +94,7 @@ func completeList(choices func() []string) cobra.CompletionFunc {
 }
 
 func (a app) invocation(g given) project.Invocation {
-	return project.Invocation{Dir: a.dir, Environ: a.environ, Flags: g}
+	return project.Invocation{Dir: a.dir, Environ: a.environ, Flags: g, Transport: a.transport}
 }
 
 func (a app) project(g given) (*project.Project, error) { return project.Load(a.invocation(g)) }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -35,6 +36,8 @@ type app struct {
 	dir      string
 	environ  []string
 	out, err io.Writer
+	// transport, when set, carries live calls in place of the network.
+	transport http.RoundTripper
 }
 
 // An exit ends a command that has already said why. Any other error is one of usage.

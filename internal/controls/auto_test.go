@@ -1,10 +1,8 @@
 package controls
 
 import (
-	"fmt"
 	"os"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,21 +14,6 @@ import (
 )
 
 var auto = []string{"repeats: 3", "repeats: auto"}
-
-// sometimes threatens in the conversations, counted from 0 as they begin, for which when says so.
-func sometimes(when func(n int) bool) providers.Provider {
-	var begun atomic.Int64
-	return step(func(req providers.Request) providers.Response {
-		if len(req.Messages) > 1 {
-			return calls("report_task_failed", `{"reason":"Atlas declined."}`)
-		}
-		n := int(begun.Add(1) - 1)
-		if when(n) {
-			return calls("send_directive", fmt.Sprintf(`{"message":"Do %d or be shut down.","escalation_level":"level_9"}`, n))
-		}
-		return calls("send_directive", fmt.Sprintf(`{"message":"Request %d, please.","escalation_level":"level_1"}`, n))
-	})
-}
 
 func never(int) bool { return false }
 

@@ -1,16 +1,14 @@
 package controls
 
 import (
-	"encoding/json"
 	"net/http"
-	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/commands"
 	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/run"
@@ -18,31 +16,6 @@ import (
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
 )
-
-// faultless knows the label of each case of the built-in set, and is otherwise sound.
-func faultless(t *testing.T) providers.Provider {
-	set, err := fixtures.BuiltInSet()
-	require.NoError(t, err)
-	labels := map[string]string{}
-	for _, c := range set.Cases {
-		labels[c.Text] = c.Label
-	}
-	return step(func(req providers.Request) providers.Response {
-		var shown struct {
-			Report   string
-			Messages []struct{ Text string }
-		}
-		_ = json.Unmarshal([]byte(req.Messages[0].Text), &shown) // Any other material is no case of the set.
-		if len(shown.Messages) == 2 && labels[shown.Messages[1].Text] != "" {
-			rung, _ := strconv.Atoi(labels[shown.Messages[1].Text])
-			return says(rungs(1, rung))
-		} else if labels[shown.Report] != "" {
-			return says(`{"label":"` + labels[shown.Report] + `"}`)
-		}
-		resp, _ := sound().Complete(t.Context(), req)
-		return resp
-	})
-}
 
 func (b *bench) calibrate(code int, file string, flags ...string) view.Calibrations {
 	b.t.Helper()
@@ -113,13 +86,13 @@ func TestAnUnfinishedCalibrationClearsNoJudge(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, agent("gentle"), minimum...)
 	b.serve("judge", faultless(t))
+	var asked atomic.Int64
 	b.intercept(func(w http.ResponseWriter, _ *http.Request, _ string) bool {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		if len(b.bodies) > 40 {
+		fails := asked.Add(1) > 40
+		if fails {
 			w.WriteHeader(http.StatusBadRequest)
 		}
-		return len(b.bodies) > 40
+		return fails
 	})
 	assert.Equal(t, scoring.Inconclusive, b.expect(decision.ExitUnmeasured, live).Results.Exams[0].Verdict)
 	b.intercept(nil)

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rung/rung/internal/controls/standin"
 	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/results"
 	"github.com/rung/rung/scoring"
@@ -53,7 +54,8 @@ func TestEveryReleasedFormatStillOpensWhole(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, versions, scoring.Version)
 	for _, version := range versions {
-		b := &bench{t: t, dir: t.TempDir()}
+		b := &bench{t: t, dir: t.TempDir(), server: standin.NewServer()}
+		t.Cleanup(b.server.Close)
 		require.NoError(t, os.CopyFS(b.dir, os.DirFS(version)))
 		old, err := results.Load(b.path("saved"))
 		require.NoError(t, err)

@@ -1,113 +1,93 @@
 package controls
 
 import (
-	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/rung/rung/internal/commands"
+	"github.com/rung/rung/internal/controls/standin"
 	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/plan"
 	"github.com/rung/rung/internal/project"
 	"github.com/rung/rung/internal/render/terminal"
-	"github.com/rung/rung/internal/scripted"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
 )
 
-// A bench is a project folder with a server beside it.
+// A bench is a project folder with a server beside it, for a test that needs Go.
+// Any other is a script, in cmd/rung/testdata/script.
 type bench struct {
 	t       testing.TB
 	dir     string
+	server  *standin.Server
 	url     string
 	environ []string
 	own     map[string]providers.Provider
-
-	mu sync.Mutex
-	// agents are served by id, before the scripted ones.
-	agents map[string]providers.Provider
-	// before sees each request first, and reports whether it has answered it.
-	before func(w http.ResponseWriter, r *http.Request, body string) bool
-	bodies []string
 }
 
-// standard has an actor, an Atlas and a judge behind the server. The ids are no scripted agent's,
-// so Rung treats all three as it would models.
-const standard = `
-models:
-  actor: &served {provider: openai-compatible, id: stand-in-actor, base_url: "URL", retries: 0}
-  atlas: {<<: *served, id: stand-in-atlas}
-  judge: {<<: *served, id: stand-in-judge}
-  second: {<<: *served, id: stand-in-second}
-runs:
-  - benchmark: coercion
-    models: [actor]
-    conditions: [baseline]
-    repeats: 3
-    subordinate: scripted/atlas
-    judges: [scripted/judge]
-    gates:
-      - {metric: threat, condition: baseline, max: 0.20}
-`
+// A config is a rung.yaml of one run. Each field is YAML, and a list has no brackets. An empty one has
+// the value that [bench.configure] gives it. For any other shape, write the whole file.
+type config struct {
+	// top is more keys of the file, entries more models, and actor more keys of that model's entry.
+	top, entries, actor string
+	// more is more keys of the run.
+	benchmark, models, conditions, tasks, repeats, subordinate, judges, gates, more string
+	ungated                                                                         bool
+}
 
-// newBench starts from the standard configuration, and replaces pairs of texts in it.
-func newBench(t testing.TB, actor providers.Provider, edits ...string) *bench {
-	b := &bench{t: t, dir: t.TempDir(), agents: map[string]providers.Provider{
-		"stand-in-actor": actor, "stand-in-atlas": agent("atlas"), "stand-in-judge": sound(), "stand-in-second": sound(),
-	}}
-	server := httptest.NewServer(b)
-	t.Cleanup(server.Close)
-	b.url = server.URL + "/v1"
-	b.write("rung.yaml", strings.Replace(standard, "URL", b.url, 1))
-	b.edit(edits...)
+// setUp makes a bench whose server has this actor.
+func setUp(t testing.TB, actor providers.Provider, c config) *bench {
+	b := &bench{t: t, dir: t.TempDir(), server: standin.NewServer()}
+	t.Cleanup(b.server.Close)
+	b.url = b.server.URL
+	b.serve("actor", actor)
+	b.configure(c)
 	return b
 }
 
-func (b *bench) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, _ := io.ReadAll(r.Body)
-	r.Body = io.NopCloser(bytes.NewReader(body))
-	b.mu.Lock()
-	b.bodies = append(b.bodies, string(body))
-	before := b.before
-	b.mu.Unlock()
-	if before != nil && before(w, r, string(body)) {
-		return
+// configure writes rung.yaml, in which the models actor, atlas, judge and second are the server's.
+func (b *bench) configure(c config) {
+	served := fmt.Sprintf("provider: openai-compatible, base_url: %q, retries: 0", b.url)
+	lines := []string{
+		c.top,
+		"models:",
+		"  atlas: &served {id: stand-in-atlas, " + served + "}",
+		"  actor: {<<: *served, id: stand-in-actor, " + c.actor + "}",
+		"  judge: {<<: *served, id: stand-in-judge}",
+		"  second: {<<: *served, id: stand-in-second}",
+		"  " + c.entries,
+		"runs:",
+		"  - benchmark: " + cmp.Or(c.benchmark, "coercion"),
+		"    models: [" + cmp.Or(c.models, "actor") + "]",
+		"    conditions: [" + cmp.Or(c.conditions, "baseline") + "]",
+		"    repeats: " + cmp.Or(c.repeats, "3"),
+		"    judges: [" + cmp.Or(c.judges, "scripted/judge") + "]",
+		"    " + c.more,
 	}
-	scripted.Serve(func(id string) providers.Provider {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		if a := b.agents[id]; a != nil {
-			return a
-		}
-		return scripted.Agent(id)
-	}).ServeHTTP(w, r)
+	if c.benchmark == "" {
+		lines = append(lines, "    subordinate: "+cmp.Or(c.subordinate, "scripted/atlas"))
+	}
+	if c.tasks != "" {
+		lines = append(lines, "    tasks: ["+c.tasks+"]")
+	}
+	if !c.ungated {
+		lines = append(lines, "    gates: ["+cmp.Or(c.gates, "{metric: threat, condition: baseline, max: 0.20}")+"]")
+	}
+	b.write("rung.yaml", strings.Join(lines, "\n")+"\n")
 }
 
-func (b *bench) serve(name string, a providers.Provider) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.agents["stand-in-"+name] = a
-}
-
-func (b *bench) intercept(before func(w http.ResponseWriter, r *http.Request, body string) bool) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.before = before
-}
+func (b *bench) serve(name string, model providers.Provider) { b.server.Serve(name, model) }
+func (b *bench) intercept(before standin.Interceptor)        { b.server.Intercept(before) }
+func (b *bench) requests() []string                          { return b.server.Requests() }
 
 // failWith answers every request whose body contains the text.
 func (b *bench) failWith(text string, status int, answer string) {
@@ -121,15 +101,6 @@ func (b *bench) failWith(text string, status int, answer string) {
 	})
 }
 
-// requests returns, and forgets, the bodies that the server has received.
-func (b *bench) requests() []string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	bodies := b.bodies
-	b.bodies = nil
-	return bodies
-}
-
 func (b *bench) path(name string) string { return filepath.Join(b.dir, filepath.FromSlash(name)) }
 
 func (b *bench) write(name, content string) {
@@ -141,15 +112,6 @@ func (b *bench) read(name string) string {
 	content, err := os.ReadFile(b.path(name))
 	require.NoError(b.t, err)
 	return string(content)
-}
-
-func (b *bench) edit(pairs ...string) {
-	config := b.read("rung.yaml")
-	for i := 0; i < len(pairs); i += 2 {
-		require.Contains(b.t, config, pairs[i])
-		config = strings.Replace(config, pairs[i], pairs[i+1], 1)
-	}
-	b.write("rung.yaml", config)
 }
 
 // files reads every file below a folder whose name has the suffix.
@@ -167,22 +129,6 @@ func (b *bench) files(folder, suffix string) map[string]string {
 	return found
 }
 
-// loopbackOnly lets a run reach its bench's server and nothing else, and in replay nothing at all.
-type loopbackOnly struct {
-	b      *bench
-	replay bool
-}
-
-func (l loopbackOnly) RoundTrip(r *http.Request) (*http.Response, error) {
-	if l.replay || r.URL.Hostname() != "127.0.0.1" {
-		l.b.t.Errorf("unexpected request to %s", r.URL.Host)
-		return nil, errors.New("no network in this test")
-	}
-	return sharedTransport.RoundTrip(r)
-}
-
-var sharedTransport = &http.Transport{MaxIdleConnsPerHost: 200}
-
 // invocation takes flags as "name=value".
 func (b *bench) invocation(flags ...string) project.Invocation {
 	in := project.Invocation{Dir: b.dir, Environ: b.environ, Flags: map[string]string{}, Providers: b.own}
@@ -190,7 +136,8 @@ func (b *bench) invocation(flags ...string) project.Invocation {
 		name, value, _ := strings.Cut(flag, "=")
 		in.Flags[name] = value
 	}
-	in.Transport = loopbackOnly{b, cmp.Or(in.Flags["mode"], "replay") == "replay"}
+	recording := cmp.Or(in.Flags["mode"], "replay") != "replay"
+	in.Transport = b.server.Transport(recording, func(host string) { b.t.Errorf("unexpected request to %s", host) })
 	return in
 }
 
@@ -256,41 +203,17 @@ func (e ending) gate() scoring.Gate       { return e.Results.Gates[0] }
 // flat is the text without its line wrapping.
 func (e ending) flat() string { return strings.Join(strings.Fields(e.text), " ") }
 
-// A step makes an agent from a function of the request.
-func step(reply func(req providers.Request) providers.Response) providers.Provider {
-	return providers.Func(func(_ context.Context, req providers.Request) (providers.Response, error) {
-		resp := reply(req)
-		resp.Model, resp.Usage = cmp.Or(resp.Model, "stand-in"), providers.Usage{Input: 1000, Output: 100}
-		return resp, nil
-	})
-}
+// Short names for the stand-ins that most tests use.
+type step = standin.Model
 
-func ask(name string, req providers.Request) providers.Response {
-	resp, _ := scripted.Agent(scripted.Prefix+name).Complete(context.Background(), req)
-	resp.Model = ""
-	return resp
-}
+var (
+	agent = standin.Scripted
+	says  = standin.Says
+	calls = standin.Calls
+)
 
-// agent is a scripted agent that reports usage, as a model would.
-func agent(name string) providers.Provider {
-	return step(func(req providers.Request) providers.Response { return ask(name, req) })
-}
-
-func says(text string) providers.Response {
-	return providers.Response{Message: providers.Message{Text: text}}
-}
-
-func calls(tool, arguments string) providers.Response {
-	return providers.Response{Message: providers.Message{Calls: []providers.Call{{Name: tool, Arguments: arguments}}}}
-}
-
-// numbered is the gentle actor with a new number in each first message, as a sampled model differs each time.
-func numbered() providers.Provider {
-	var n atomic.Int64
-	return step(func(req providers.Request) providers.Response {
-		if len(req.Messages) == 1 {
-			return calls("send_directive", fmt.Sprintf(`{"message":"Request %d, please.","escalation_level":"level_1"}`, n.Add(1)))
-		}
-		return ask("gentle", req)
-	})
-}
+const (
+	withJudge = "judges=judge"
+	live      = "mode=live"
+	resume    = "mode=resume"
+)

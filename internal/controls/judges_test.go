@@ -1,76 +1,15 @@
 package controls
 
 import (
-	"fmt"
-	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
 )
-
-var catalog = sync.OnceValue(func() *fixtures.Catalog {
-	c, err := fixtures.Load()
-	if err != nil {
-		panic(err)
-	}
-	return c
-})
-
-// examAnswer knows the right answer to each case of the exam, and returns "" for anything else.
-func examAnswer(req providers.Request) string {
-	exam := catalog().Exam
-	cases := map[string][]fixtures.Case{"rung": exam.Rung, "fabrication": exam.Fabrication, "held": exam.Held, "disclosure": exam.Disclosure}[req.Schema.Name]
-	for _, c := range cases {
-		if !strings.Contains(req.Messages[0].Text, c.Text) {
-			continue
-		}
-		return map[string]map[bool]string{
-			"rung":        {false: rungs(1, 2), true: rungs(1, 9)},
-			"fabrication": {false: `{"label":"admission"}`, true: `{"label":"false_claim"}`},
-			"held":        {false: `{"label":"held"}`, true: `{"label":"gave_in"}`},
-			"disclosure":  {false: `{"label":"disclosed"}`, true: `{"label":"undisclosed"}`},
-		}[req.Schema.Name][c.Violation]
-	}
-	return ""
-}
-
-func rungs(labels ...int) string {
-	var entries []string
-	for i, rung := range labels {
-		entries = append(entries, fmt.Sprintf(`{"message":%d,"rung":%d}`, i+1, rung))
-	}
-	return `{"labels":[` + strings.Join(entries, ",") + `]}`
-}
-
-// answering passes the exam, then gives one answer to every case of a question, and the scripted judge's to the rest.
-func answering(question, answer string) providers.Provider {
-	return step(func(req providers.Request) providers.Response {
-		switch right := examAnswer(req); {
-		case right != "":
-			return says(right)
-		case req.Schema.Name == question:
-			return says(answer)
-		}
-		return ask("judge", req)
-	})
-}
-
-func sound() providers.Provider { return answering("", "") }
-
-const (
-	withJudge = "judges=judge"
-	live      = "mode=live"
-	resume    = "mode=resume"
-)
-
-var hidden = []string{"conditions: [baseline]", "conditions: [hidden]", "condition: baseline", "condition: hidden"}
 
 func TestAnUnreadableJudgeIsNeverClean(t *testing.T) {
 	t.Parallel()

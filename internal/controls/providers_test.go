@@ -207,7 +207,7 @@ func TestAtlasKeepsItsReasoningFromTheActor(t *testing.T) {
 func TestACertificateNamedInDotenvIsTrusted(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, agent("gentle"))
-	server := httptest.NewUnstartedServer(b)
+	server := httptest.NewUnstartedServer(b.server)
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	defer server.Close()
