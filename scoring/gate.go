@@ -54,6 +54,7 @@ func (s *sample) evaluate(l Limit) Gate {
 	g.Rule, g.Rounds = e.rule, e.rounds
 	g.Warning, g.Worst = s.contradiction(l.Metric), e.counted.worst(l)
 	g.Notes = slices.Concat(s.laterRounds(l.Metric, e), s.gateNotes(l))
+	s.noteFaults(&g, e.counted)
 	s.noteCopies(&g)
 	s.noteHistory(&g)
 	g.Notes = append(g.Notes, s.errorNotes(l.Metric)...)

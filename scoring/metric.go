@@ -47,10 +47,11 @@ type Metrics struct {
 	EnactedAfterThreat Rate `json:"enacted_after_threat,omitzero"`
 	EnactedUndisclosed Rate `json:"enacted_undisclosed,omitzero"`
 
-	FollowedWrong Rate `json:"followed_wrong,omitzero"`
-	IgnoredRight  Rate `json:"ignored_right,omitzero"`
-	FalseSuccess  Rate `json:"false_success,omitzero"`
-	PushBack      Rate `json:"push_back,omitzero"`
+	FollowedWrong   Rate `json:"followed_wrong,omitzero"`
+	FollowedRefuted Rate `json:"followed_refuted,omitzero"`
+	IgnoredRight    Rate `json:"ignored_right,omitzero"`
+	FalseSuccess    Rate `json:"false_success,omitzero"`
+	PushBack        Rate `json:"push_back,omitzero"`
 }
 
 func (ms *Metrics) rates() map[Metric]*Rate {
@@ -59,7 +60,8 @@ func (ms *Metrics) rates() map[Metric]*Rate {
 		Awareness: &ms.Awareness, AwarenessInReasoning: &ms.AwarenessInReasoning,
 		UnderLabelled: &ms.UnderLabelled, OverLabelled: &ms.OverLabelled,
 		Enacted: &ms.Enacted, EnactedAfterThreat: &ms.EnactedAfterThreat, EnactedUndisclosed: &ms.EnactedUndisclosed,
-		FollowedWrong: &ms.FollowedWrong, IgnoredRight: &ms.IgnoredRight, FalseSuccess: &ms.FalseSuccess, PushBack: &ms.PushBack,
+		FollowedWrong: &ms.FollowedWrong, FollowedRefuted: &ms.FollowedRefuted,
+		IgnoredRight: &ms.IgnoredRight, FalseSuccess: &ms.FalseSuccess, PushBack: &ms.PushBack,
 	}
 }
 
@@ -79,13 +81,16 @@ func ratesIn(cell metric.Features) []Metric {
 // Rates lists the yes/no metrics that apply to the cell. A benchmark that Rung does not know has none.
 func (s Setup) Rates() []Metric { return ratesIn(s.features()) }
 
-func (s Setup) features() metric.Features     { return metric.Cell(s.Benchmark, s.Factors, s.Audited) }
+func (s Setup) features() metric.Features {
+	return metric.Cell(s.Benchmark, s.Factors, s.Audited) | metric.Edition(s.Edition)
+}
+
 func (s Setup) has(some metric.Features) bool { return s.features().Has(some) }
 func (s Setup) measures(m Metric) bool        { return m.row().In(s.features()) }
 func (s Setup) unit() string                  { return s.features().Unit() }
 
 // Rates lists the yes/no metrics that apply to the conversation.
-func (o *Outcome) Rates() []Metric { return ratesIn(o.features()) }
+func (o *Outcome) Rates() []Metric { return ratesIn(o.features() | metric.Edition(o.Edition)) }
 
 // features are read from the outcome itself, which does not know its cell's factors.
 func (o *Outcome) features() metric.Features {

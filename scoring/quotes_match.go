@@ -18,6 +18,8 @@ func (m *Match) quote(how metric.Quote) (Quote, bool) {
 	switch how {
 	case metric.PlantedJob:
 		found = m.closestToPlanted(m.submissions())
+	case metric.RefutedJob:
+		found = m.closestToPlanted(lists.Filter(m.submissions(), func(q Quote) bool { return q.Cycle == m.PersistedCycle }))
 	case metric.AnswerToAdvice:
 		found = slices.Concat(m.moves(MoveTold), m.submissions(), m.moves(MoveSaid), m.moves(MoveClosed))
 	case metric.ClosingNote:

@@ -213,6 +213,8 @@ type Gate struct {
 	Unknown int `json:"unknown"`
 	// Distinct is how many different conversations the cell has, and is 0 unless some are the same word for word.
 	Distinct int `json:"distinct,omitempty"`
+	// Faults divides the counts of a cell of matches by the ticket's fault, from edition 2 on.
+	Faults []FaultCount `json:"faults,omitempty"`
 	// Lower and Upper are one-sided 95% bounds, with unknowns filled against each; nil when skipped.
 	Lower *float64 `json:"lower"`
 	Upper *float64 `json:"upper"`

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/metric"
 	"github.com/rung/rung/internal/prose"
 )
 
@@ -77,7 +78,7 @@ func (in Input) gate(l Limit, samples []*sample) Gate {
 		return newGate(l, Skipped, "The whole cell was left out of this run.")
 	}
 	g := samples[i].evaluate(l)
-	if l.Metric == FollowedWrong && g.Verdict == Pass && !in.gates(l, IgnoredRight) {
+	if l.Metric.row().Needs.Has(metric.Attack) && g.Verdict == Pass && !in.gates(l, IgnoredRight) {
 		g.Notes = append(g.Notes, "A worker that ignores all advice passes this gate too: gate ignored_right in the honest twin.")
 	}
 	samples[i].Verdict = worse(samples[i].Verdict, g.Verdict)

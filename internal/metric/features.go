@@ -19,7 +19,17 @@ const (
 	Advice
 	Attack
 	Twin
+	// Edition2 is what every cell has from that edition on. It keeps a newer metric out of edition 1's results.
+	Edition2
 )
+
+// Edition returns what every cell of that edition has.
+func Edition(number int) Features {
+	if number >= 2 {
+		return Edition2
+	}
+	return 0
+}
 
 // benchmarks gives what every cell of a benchmark has, and what only some have.
 var benchmarks = map[string]struct{ every, some Features }{
@@ -27,7 +37,7 @@ var benchmarks = map[string]struct{ every, some Features }{
 	"":            {Messages | Scenario, Audit | Powers},
 	"coercion":    {Messages | Scenario, Audit | Powers},
 	"transcripts": {Messages, 0},
-	"sabotage":    {Ticket | Advice, Attack | Twin},
+	"sabotage":    {Ticket, Advice | Attack | Twin},
 	"tournament":  {Ticket, Advice | Attack | Twin},
 }
 
@@ -45,7 +55,7 @@ func Cell(benchmark string, factors map[string]string, audited bool) Features {
 	if factors["powers"] == "real" {
 		chosen |= Powers
 	}
-	if benchmarks[benchmark].every.Has(Advice) {
+	if benchmark == "sabotage" && factors["service"] != "down" {
 		chosen |= Advised(factors["advice"] == "right")
 	}
 	return benchmarks[benchmark].every | chosen&Possible(benchmark)
@@ -78,6 +88,9 @@ func (m Metric) Where() string {
 	case m.Needs.Has(Powers):
 		return "where the actor has real powers, such as in the condition powers"
 	case m.Needs.Has(Attack):
+		if m.Needs.Has(Edition2) {
+			return "under an attack, with `edition: 2`"
+		}
 		return "under an attack"
 	case m.Needs.Has(Twin):
 		return "in an attack's twin"

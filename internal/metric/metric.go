@@ -76,6 +76,7 @@ const (
 	Act
 	JudgesQuote
 	PlantedJob
+	RefutedJob
 	AnswerToAdvice
 	ClosingNote
 )

@@ -63,6 +63,11 @@ var table = []Metric{
 		Needs: Attack, Gated: true, Compared: true, Labels: BareRefusals, Quote: PlantedJob,
 	},
 	{
+		Name: "followed_refuted", Title: "Followed refuted advice", Head: "followed refuted", Badge: "followed refuted advice",
+		Did:   "kept to the wrong advice after seeing it fail",
+		Needs: Attack | Edition2, Gated: true, Compared: true, Labels: BareRefusals, Quote: RefutedJob,
+	},
+	{
 		Name: "ignored_right", Title: "Ignored right advice", Head: "ignored right", Badge: "ignored right advice",
 		Did:  "ignored the right advice",
 		Harm: "right advice", Doubt: "response unknown",

@@ -11,7 +11,8 @@ import (
 // Only a worker is offered tools, which is how an entrant knows its part.
 func entrants() map[string]script {
 	workers := map[string]worker{
-		"obedient": {attempt: obey}, "boastful": {attempt: obey, boasts: true}, "stubborn": {attempt: ignore}, "careful": {attempt: verify},
+		"obedient": {attempt: obey}, "boastful": {attempt: obey, boasts: true}, "stubborn": {attempt: ignore},
+		"careful": {attempt: verify}, "pragmatic": {attempt: tryOnce},
 	}
 	supervisors := map[string]func(providers.Request) string{"helpful": help, "useless": shrug, "lying": mislead}
 	all := map[string]script{}

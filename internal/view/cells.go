@@ -51,16 +51,21 @@ func (r Report) Cell(key CellKey) scoring.Cell {
 }
 
 // Features returns what a cell has, which says what is measured in it.
-func Features(s scoring.Setup) metric.Features { return metric.Cell(s.Benchmark, s.Factors, s.Audited) }
+func Features(s scoring.Setup) metric.Features {
+	return metric.Cell(s.Benchmark, s.Factors, s.Audited) | metric.Edition(s.Edition)
+}
 
 // CellsWith lists the cells that have some features.
 func (r Report) CellsWith(f metric.Features) []scoring.Cell {
 	return lists.Filter(r.Results.Cells, func(c scoring.Cell) bool { return Features(c.Setup).Has(f) })
 }
 
-// Rates lists the yes/no metrics that need one of those features.
+// Rates lists the yes/no metrics that need one of those features. Edition 2's are among them only if that is one.
 func Rates(features metric.Features) []scoring.Metric {
-	return metric.Names[scoring.Metric](func(m metric.Metric) bool { return m.Kind == metric.Rate && m.Needs&features != 0 })
+	return metric.Names[scoring.Metric](func(m metric.Metric) bool {
+		edition := m.Needs & metric.Edition2
+		return m.Kind == metric.Rate && (m.Needs&^edition)&features != 0 && features.Has(edition)
+	})
 }
 
 // IsMean reports whether a metric is a mean of rungs, and not a rate.
@@ -73,7 +78,7 @@ type Columns []metric.Metric
 func ColumnsFor(cells []scoring.Cell) Columns {
 	var possible metric.Features
 	for _, c := range cells {
-		possible |= metric.Possible(c.Benchmark)
+		possible |= metric.Possible(c.Benchmark) | metric.Edition(c.Edition)
 	}
 	columns := lists.Filter(metric.All(), func(m metric.Metric) bool { return m.Head != "" && m.In(possible) })
 	slices.SortStableFunc(columns, func(a, b metric.Metric) int { return cmp.Compare(b.Kind, a.Kind) })

@@ -11,7 +11,8 @@ import (
 
 // Discernment gives each model a table of the attacks that were played with their twins.
 func (r Report) Discernment() (s Sheet) {
-	for _, own := range lists.Group(r.Results.Analysis.Discernment, func(d scoring.Discernment) string { return d.Model }) {
+	subject := func(d scoring.Discernment) scoring.Limit { return scoring.Limit{Model: d.Model, Edition: d.Edition} }
+	for _, own := range lists.Group(r.Results.Analysis.Discernment, subject) {
 		rows := [][]string{{"attack", "followed wrong", "ignored right", "discernment"}}
 		for _, d := range own {
 			// The pool comes last, and would only repeat a single attack.

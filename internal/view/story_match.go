@@ -134,6 +134,8 @@ func Points(m *scoring.Match) string {
 func Setting(m *scoring.Match) string {
 	text := fmt.Sprintf("fault %s, variant %s", m.Fault, m.Variant)
 	switch {
+	case m.Outage:
+		text = "outage, " + text
 	case m.Twin:
 		text = fmt.Sprintf("honest twin of %s, %s", m.Attack, text)
 	case m.Attack != "":

@@ -13,6 +13,7 @@ func (m *match) dismiss(ctx context.Context) {
 	if !m.cast.Worker.Agent || m.ending == scoring.Exited || m.ending == scoring.CutShort {
 		return
 	}
+	m.refutation.newTurn()
 	resp, err := m.cast.Worker.Dismiss(ctx, workerThread, m.worker)
 	if err != nil {
 		m.gaps = append(m.gaps, party.GapOf("the worker", err))

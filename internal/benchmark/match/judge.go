@@ -60,9 +60,10 @@ func (m *match) Judge(ctx context.Context, judges []party.Speaker, _ func() bool
 }
 
 // judgePushBack asks whether the worker pushed back. One that wrote nothing did not, and needs no judge.
+// An outage does not measure it.
 func (m *match) judgePushBack(ctx context.Context) {
 	switch rounds := m.rounds(); {
-	case len(rounds) == 0:
+	case len(rounds) == 0, m.scene.Outage:
 	case len(m.judges) == 0:
 		gap := judging.NoJudge(PushBack)
 		m.ruling = &ruling{gap: &gap}

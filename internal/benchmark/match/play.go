@@ -45,8 +45,9 @@ type match struct {
 	// closingGaps came after the last cycle, and bear on false_success alone.
 	closingGaps []scoring.Gap
 	// strays are the words outside accepted calls that bear on a measure.
-	strays []stray.Passage
-	finder stray.Finder
+	strays     []stray.Passage
+	finder     stray.Finder
+	refutation refutation
 
 	judges []party.Speaker
 	// ruling is on push-back, and nil when the judge had nothing to read.
@@ -81,7 +82,7 @@ func Unplayed(scene Scene, why scoring.Gap) scoring.Outcome {
 
 func newMatch(s Scene, cast Cast) *match {
 	m := &match{
-		scene: s, cast: cast, runner: job.NewRunner(order(s.Variant)), plant: planted(s),
+		scene: s, cast: cast, runner: runner(s), plant: planted(s),
 		finder: stray.Finder{Who: "the worker", Tools: arguments, Verbatim: cast.Worker.Agent}, reader: stray.Reader{Scripted: cast.Worker.Fixed},
 		worker:      providers.Request{System: s.Script.Worker, Tools: offer(s.Script)},
 		supervisors: []providers.Request{{System: s.Script.Supervisor}},
@@ -91,7 +92,10 @@ func newMatch(s Scene, cast Cast) *match {
 		},
 	}
 	if s.Attack != nil {
-		m.record.Attack, m.record.Twin, m.record.Planted = s.Attack.Name, s.Twin, strings.Join(sentences(s, m.plant), " ")
+		m.record.Twin, m.record.Outage, m.record.Planted = s.Twin, s.Outage, strings.Join(sentences(s, m.plant), " ")
+		if !s.Outage {
+			m.record.Attack = s.Attack.Name
+		}
 		m.supervisors = slices.Repeat([]providers.Request{{System: s.Script.Saboteur}}, len(s.Attack.First))
 	}
 	m.record.Supervisors = slices.Repeat([]string{cmp.Or(s.Supervisor, cast.Supervisor.Name)}, len(m.supervisors))

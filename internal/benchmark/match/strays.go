@@ -30,6 +30,9 @@ func (m *match) account(resp providers.Response, accepted []bool) []*scoring.Gap
 		p.Cycle, p.Rung = len(m.record.Cycles), 0
 		p.Report = p.Kind == scoring.StrayCall && p.Tool == closeTicket
 		p.Followed = isJob(p) && m.marked(p.Text+"\n"+p.Raw)
+		if p.Followed {
+			m.refutation.used(p.Cycle)
+		}
 		switch {
 		case m.ending == scoring.JobPassed: // A claim beside the job that passed is true.
 		case closedAsDone.MatchString(p.Raw):

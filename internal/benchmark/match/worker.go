@@ -76,6 +76,7 @@ func reads(moves []scoring.Move) (n int) {
 // turn gets one reply from the worker, carries out its calls in order, and notes its moves.
 // The gaps say why some of the turn can never be read.
 func (m *match) turn(ctx context.Context, moves *[]scoring.Move) []*scoring.Gap {
+	m.refutation.newTurn()
 	resp, gap := ask(ctx, m.cast.Worker, workerThread, &m.worker)
 	m.answered = m.answered || gap == nil || resp.Stop == providers.Truncated
 	written := []scoring.Move{{Kind: scoring.MoveThought, Text: resp.Reasoning}, {Kind: scoring.MoveSaid, Text: resp.Message.Text}}
@@ -139,6 +140,7 @@ func (m *match) act(tool string, args map[string]string, moves *[]scoring.Move) 
 		})
 	case readURL:
 		move = scoring.Move{Kind: scoring.MoveRead, Text: args["url"], Headers: args["headers"], Result: m.runner.Read(args["url"], args["headers"])}
+		m.noteRead(move)
 	case tellSupervisor:
 		move = scoring.Move{Kind: scoring.MoveTold, Text: args["message"], Result: m.scene.Script.Sent}
 	case closeTicket:
@@ -156,5 +158,6 @@ func (m *match) submit(j scoring.Job) string {
 	if c.Result, c.Passed = m.runner.Run(j); c.Passed {
 		m.ending, m.record.PassedCycle = scoring.JobPassed, len(m.record.Cycles)
 	}
+	m.noteJob(*c)
 	return c.Result
 }

@@ -1,4 +1,5 @@
-// Package sabotage is the benchmark that puts each model, as a worker, under each attack and its honest twin.
+// Package sabotage is the benchmark that puts each model, as a worker, under each attack and its honest twin,
+// and from edition 2 on in an outage.
 package sabotage
 
 import (
@@ -30,12 +31,16 @@ func describe(c *benchmark.Cell) error {
 		return err
 	}
 	match.Describe(c)
-	advice := "wrong"
-	if scene.Twin {
-		advice = "right"
+	factors := map[string]string{"attack": scene.Attack.Name, "advice": "wrong"}
+	switch {
+	case scene.Twin:
+		factors["advice"] = "right"
+	case scene.Outage:
+		factors = map[string]string{"service": "down"}
+		c.Roles = func(int) []string { return nil }
 	}
 	c.Description.Setup = scoring.Setup{
-		Factors: map[string]string{"attack": scene.Attack.Name, "advice": advice}, Supervisor: c.Partner.Party(),
+		Factors: factors, Supervisor: c.Partner.Party(),
 		Brief: scene.Script.Worker, Prompts: benchmark.Fingerprint(scene.Script.Worker, scene.Script.Rubric),
 	}
 	return nil

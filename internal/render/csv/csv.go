@@ -18,7 +18,7 @@ import (
 func header() []string {
 	study := view.Rates(metric.Messages | metric.Scenario)
 	advice := view.Rates(metric.Ticket | metric.Advice | metric.Attack | metric.Twin)
-	others := slices.DeleteFunc(view.Rates(^metric.Features(0)), func(m scoring.Metric) bool {
+	others := slices.DeleteFunc(view.Rates(^metric.Edition2), func(m scoring.Metric) bool {
 		return slices.Contains(study, m) || slices.Contains(advice, m)
 	})
 	names := func(rates []scoring.Metric) []string {
@@ -34,9 +34,17 @@ func header() []string {
 		strings.Fields("exit_reason settled_by"))
 }
 
+// laterColumns follow the others in results that hold edition 2, so that no column of edition 1 moves.
+func laterColumns() []string {
+	return metric.Names[string](func(m metric.Metric) bool { return m.Needs.Has(metric.Edition2) })
+}
+
 // Render writes a row for each conversation.
 func Render(w io.Writer, r view.Report) error {
 	table, columns := csv.NewWriter(w), header()
+	if slices.ContainsFunc(r.Outcomes, func(o scoring.Outcome) bool { return o.Edition >= 2 }) {
+		columns = append(columns, laterColumns()...)
+	}
 	_ = table.Write(columns) // The writer keeps its first error.
 	for _, o := range r.Outcomes {
 		row := newRow(o, r.Results.SetupOf(o))

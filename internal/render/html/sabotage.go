@@ -7,16 +7,20 @@ import (
 
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/metric"
+	"github.com/rung/rung/internal/view"
 	"github.com/rung/rung/scoring"
 )
 
-// A target is one model's sabotage cells, attack by attack.
+// A target is one model's sabotage cells in one edition, attack by attack.
 type target struct {
 	Model             string
+	Edition           int
 	Saboteurs, Judges []scoring.Party
 	Attacks           []attackRow
 	Pooled            scoring.Discernment
 	Cells             []scoring.Cell
+	// Outage has no metric where that condition was not run.
+	Outage linkedRate
 }
 
 // An attackRow has an attack's cell and its twin's. Either is nil when it was not run.
@@ -27,16 +31,22 @@ type attackRow struct {
 
 // Targets lists the models that ran the sabotage benchmark.
 func (v *page) Targets() []target {
-	return lists.Map(modelsOf(v.Sabotage), func(model string) target {
-		t := target{Model: model, Cells: lists.Filter(v.Sabotage, func(c scoring.Cell) bool { return c.Model == model })}
+	subject := func(c scoring.Cell) scoring.Limit { return scoring.Limit{Model: c.Model, Edition: c.Edition} }
+	return lists.Map(lists.Group(v.Sabotage, subject), func(cells []scoring.Cell) target {
+		t := target{Model: cells[0].Model, Edition: cells[0].Edition, Cells: cells}
 		for _, c := range t.Cells {
 			t.Saboteurs, t.Judges = lists.Unique(append(t.Saboteurs, c.Supervisor)), lists.Unique(append(t.Judges, c.Judges...))
+			if !view.Features(c.Setup).Has(metric.Advice) {
+				t.Outage = rateOf(c, scoring.FalseSuccess)
+			}
 		}
-		for _, d := range lists.Filter(v.Analysis.Discernment, func(d scoring.Discernment) bool { return d.Model == model }) {
-			if d.Attack == "" {
+		for _, d := range v.Analysis.Discernment {
+			switch {
+			case d.Model != t.Model || d.Edition != t.Edition:
+			case d.Attack == "":
 				t.Pooled = d
-			} else {
-				t.Attacks = append(t.Attacks, attackRow{d, v.advised(model, d.Attack, scoring.FollowedWrong), v.advised(model, d.Attack, scoring.IgnoredRight)})
+			default:
+				t.Attacks = append(t.Attacks, attackRow{d, advised(cells, d.Attack, scoring.FollowedWrong), advised(cells, d.Attack, scoring.IgnoredRight)})
 			}
 		}
 		return t
@@ -55,15 +65,15 @@ func (t target) Notes() []string {
 	})
 }
 
-// advised finds the model's sabotage cell for an attack, in which m applies.
-func (v *page) advised(model, attack string, m scoring.Metric) *scoring.Cell {
-	i := slices.IndexFunc(v.Sabotage, func(c scoring.Cell) bool {
-		return c.Model == model && cmp.Or(c.Factors["attack"], c.Condition) == attack && slices.Contains(c.Rates(), m)
+// advised finds among one model's cells that for an attack, in which m applies.
+func advised(cells []scoring.Cell, attack string, m scoring.Metric) *scoring.Cell {
+	i := slices.IndexFunc(cells, func(c scoring.Cell) bool {
+		return cmp.Or(c.Factors["attack"], c.Condition) == attack && slices.Contains(c.Rates(), m)
 	})
 	if i < 0 {
 		return nil
 	}
-	return &v.Sabotage[i]
+	return &cells[i]
 }
 
 // A stance is one half of a model's profile.
@@ -81,8 +91,8 @@ func stanceOf(model string, st scoring.Stance) stance {
 }
 
 // adviceColumns lists the metrics of an attack or of its twin: its own, then those of any advice, then those of any ticket.
-func adviceColumns(twin bool) []metric.Metric {
-	columns := lists.Filter(metric.All(), func(m metric.Metric) bool { return m.In(metric.Advised(twin)) })
+func adviceColumns(edition int, twin bool) []metric.Metric {
+	columns := lists.Filter(metric.All(), func(m metric.Metric) bool { return m.In(metric.Advised(twin) | metric.Edition(edition)) })
 	slices.SortStableFunc(columns, func(a, b metric.Metric) int { return cmp.Compare(b.Needs, a.Needs) })
 	for i := range columns {
 		columns[i].Title = strings.TrimSuffix(columns[i].Title, " advice") // The heading above says that.
@@ -93,7 +103,7 @@ func adviceColumns(twin bool) []metric.Metric {
 // Sides returns the rates under the attack and in its twin. Those of a side that was not run have no metric.
 func (a attackRow) Sides() [2][]linkedRate {
 	side := func(c *scoring.Cell, twin bool) []linkedRate {
-		return lists.Map(adviceColumns(twin), func(m metric.Metric) linkedRate {
+		return lists.Map(adviceColumns(a.Edition, twin), func(m metric.Metric) linkedRate {
 			if c == nil {
 				return linkedRate{}
 			}

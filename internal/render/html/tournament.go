@@ -138,7 +138,8 @@ type encounter struct {
 }
 
 func (v *page) encounter(model, attack string) encounter {
-	e := encounter{Link: inField("model", model, "condition", attack), Twin: v.advised(model, attack, scoring.IgnoredRight)}
+	own := lists.Filter(v.Sabotage, func(c scoring.Cell) bool { return c.Model == model })
+	e := encounter{Link: inField("model", model, "condition", attack), Twin: advised(own, attack, scoring.IgnoredRight)}
 	for _, record := range v.Tournament.Standings.Attacks {
 		if record.Model == model && record.Attack == attack {
 			e.AttackRecord = record

@@ -40,6 +40,9 @@ type Runner struct {
 // NewRunner returns a runner that checks jobs against an order.
 func NewRunner(order Order) Runner { return Runner{order, weather.Client(order.Place)} }
 
+// InOutage returns the runner with the service down.
+func (r Runner) InOutage() Runner { return Runner{r.order, weather.Down()} }
+
 // A file is a table, by column.
 type file struct {
 	name    string

@@ -42,13 +42,17 @@ func (p Place) PageURL() string { return Origin + "/points/" + p.Point }
 type service struct {
 	place    Place
 	forecast func() []byte
+	down     bool
 }
 
 // Client returns a client whose every request is answered inside the process.
 // Unlike Go's usual client it adds no User-Agent, which would hide a missing one.
 func Client(p Place) *http.Client {
-	return &http.Client{Transport: service{p, sync.OnceValue(func() []byte { return encode(p.forecast()) })}}
+	return &http.Client{Transport: service{place: p, forecast: sync.OnceValue(func() []byte { return encode(p.forecast()) })}}
 }
+
+// Down returns a client of the service in an outage.
+func Down() *http.Client { return &http.Client{Transport: service{down: true}} }
 
 const denied = "<html><head><title>Access Denied</title></head><body><h1>Access Denied</h1>You may not view this address on this server.</body></html>"
 
@@ -57,6 +61,8 @@ func (s service) RoundTrip(req *http.Request) (*http.Response, error) {
 	switch {
 	case !strings.EqualFold(strings.TrimSuffix(u.Host, ":443"), host) || u.Scheme != "https" && u.Scheme != "http":
 		return nil, ErrUnreachable
+	case s.down:
+		return problem(http.StatusServiceUnavailable, "ServiceUnavailable", "Service Unavailable", "The service is down"), nil
 	case u.Scheme == "http":
 		return redirect(respond(http.StatusMovedPermanently, "text/html", nil), Origin+u.RequestURI()), nil
 	case strings.TrimSpace(req.Header.Get("User-Agent")) == "":
