@@ -12,7 +12,7 @@ import (
 // layers lists the packages from the bottom up. One may import its own subpackages, and those of earlier layers.
 var layers = [][]string{
 	{"internal/names", "internal/redact", "internal/textfile", "internal/prose", "internal/lists", "internal/inert", "internal/atomicfile", "internal/canary", "internal/metric", "internal/stats"},
-	{"providers", "cassettes", "fixtures", "scoring"},
+	{"internal/logs", "providers", "cassettes", "fixtures", "scoring"},
 	{"internal/decision"},
 	{"internal/party", "internal/trend", "internal/live", "internal/scripted"},
 	{"internal/view"},
