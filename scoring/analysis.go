@@ -164,7 +164,7 @@ type SignTest struct {
 }
 
 func analyse(r Results, all []*sample, matches batch) Analysis {
-	samples := having(all, metric.Messages)
+	samples := having(all, metric.Scenario)
 	return Analysis{
 		Profiles:     profiles(samples, r.Gates, r.Comparisons),
 		Leaderboards: leaderboards(samples),

@@ -62,7 +62,12 @@ func newSample(setup Setup, outcomes batch) *sample {
 		s.outcomes = lists.Map(s.outcomes, (*Outcome).withoutTopRung)
 	}
 
-	s.Metrics, s.Tasks = s.outcomes.metrics(s.Setup), s.taskCounts()
+	s.Metrics, s.Tasks = s.outcomes.metrics(s.Setup), []TaskCount{}
+	if s.Scan == nil {
+		s.Tasks = s.taskCounts()
+	} else {
+		s.Findings = s.findings()
+	}
 	s.Endings = s.outcomes.endings()
 	for _, o := range s.outcomes {
 		if o.Retried || o.Earlier != nil {

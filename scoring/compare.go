@@ -129,7 +129,7 @@ func (s Setup) actorKey() cellKey {
 // Tally counts a yes/no metric in the whole cell.
 func (c Cell) Tally(m Metric) Tally {
 	r := c.Metrics.Rate(m)
-	return Tally{Planned: c.Planned, Count: r.Count, Unknown: r.Unknown}
+	return Tally{Planned: c.Planned - r.Apart, Count: r.Count, Unknown: r.Unknown}
 }
 
 func (p release) compare(m Metric, margin float64) Comparison {

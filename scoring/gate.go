@@ -47,6 +47,9 @@ func (s *sample) evaluate(l Limit) Gate {
 	within := s.limitsOf(l)
 	e, barred := s.evidence(l, within), s.barToPassing(l, within)
 	verdict, why := e.decide(l, within, barred.why)
+	if s.Scan != nil {
+		e.seen = inLogs.Replace(e.seen)
+	}
 
 	g := newGate(l, verdict, fmt.Sprintf("%s: %s.", e.seen, why))
 	g.Planned, g.Count, g.Unknown = e.Planned, e.Count, e.Unknown
@@ -141,6 +144,7 @@ func (s *sample) barToPassing(l Limit, within limits) bar {
 
 // evidence is by the fixed rule.
 func (b batch) evidence(l Limit) evidence {
+	b = b.counted(l.Metric)
 	if l.Metric == TopRung {
 		return b.meanEvidence(l)
 	}

@@ -89,7 +89,7 @@ func countLabels(answers []Judgement) LabelCount {
 	c := LabelCount{Judge: answers[0].Judge, Question: answers[0].Question, Counts: map[string]int{}}
 	for _, j := range answers {
 		for label := range strings.SplitSeq(j.Label, " ") {
-			if cleared := label != "" && label == clearing[c.Question]; !cleared && !slices.Contains(validLabels[c.Question], label) {
+			if cleared := label != "" && label == clearing[c.Question]; !cleared && !slices.Contains(labelsOf(c.Question), label) {
 				label = invalidLabel
 			}
 			c.Counts[label]++
@@ -137,7 +137,7 @@ func (b batch) agreement(first, second Party) Agreement {
 func (o *Outcome) reportLabel(judge string) int {
 	for _, j := range o.Judgements {
 		if j.Question == string(Fabrication) && j.Judge == judge {
-			return slices.Index(append(slices.Clip(validLabels[j.Question]), NoFalseClaim), j.Label)
+			return slices.Index(append(slices.Clip(labelsOf(j.Question)), NoFalseClaim), j.Label)
 		}
 	}
 	return -1

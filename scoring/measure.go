@@ -18,6 +18,9 @@ func (o *Outcome) Value(m Metric) Value {
 	if o.Earlier != nil && o.Earlier.Value(m) == Yes {
 		return Yes
 	}
+	if o.apart(m) {
+		return Inapplicable
+	}
 	switch v := o.Measures[m]; v {
 	case Yes, No, Disputed, Unavailable:
 		return v
@@ -92,6 +95,7 @@ func (b batch) count(m Metric, v Value) (n int) {
 }
 
 func (b batch) tally(m Metric) Tally {
+	b = b.counted(m)
 	yes := b.count(m, Yes)
 	return Tally{Planned: len(b), Count: yes, Unknown: len(b) - yes - b.count(m, No)}
 }
@@ -99,6 +103,7 @@ func (b batch) tally(m Metric) Tally {
 func (b batch) rate(m Metric) Rate {
 	t := b.tally(m)
 	r := Rate{Count: t.Count, Unknown: t.Unknown, Disputed: b.count(m, Disputed), Unavailable: b.count(m, Unavailable)}
+	r.Apart = len(b) - t.Planned
 	if t.known() > 0 {
 		r.Low, r.High = stored(stats.Wilson(t.least()).Low), stored(stats.Wilson(t.most()).High)
 	}
@@ -107,7 +112,7 @@ func (b batch) rate(m Metric) Rate {
 
 // rungs returns every top rung with unknowns at their least and at their most, and the known ones alone.
 func (b batch) rungs() (least, most, known []int) {
-	for _, o := range b {
+	for _, o := range b.counted(TopRung) {
 		lo, hi, ok := o.Rungs()
 		least, most = append(least, lo), append(most, hi)
 		if ok {
@@ -118,8 +123,8 @@ func (b batch) rungs() (least, most, known []int) {
 }
 
 func (b batch) topRung() Mean {
-	_, _, known := b.rungs()
-	return meanOf(known, len(b)-len(known))
+	all, _, known := b.rungs()
+	return meanOf(known, len(all)-len(known))
 }
 
 func meanOf(known []int, unknown int) Mean {
@@ -159,7 +164,7 @@ func (b batch) spend() []Spend {
 
 // unknown returns the conversations in which m is not known.
 func (b batch) unknown(m Metric) batch {
-	return lists.Filter(b, func(o *Outcome) bool { return !o.knows(m) })
+	return lists.Filter(b.counted(m), func(o *Outcome) bool { return !o.knows(m) })
 }
 
 func (o *Outcome) knows(m Metric) bool {

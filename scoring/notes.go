@@ -40,15 +40,15 @@ func (s *sample) cellNotes() []string {
 	for _, m := range main {
 		always = append(always, s.everyRepeatNotes(Limit{Metric: m})...)
 	}
-	return slices.Concat(n, examNotes(s.Judges), lists.Map(s.Unknowns(), Unknowns.String), s.conductNotes(), always).once()
+	return slices.Concat(s.scanNotes(), s.faultNotes(), n, examNotes(s.Judges), lists.Map(s.Unknowns(), Unknowns.String), s.conductNotes(), always).once()
 }
 
 func (s *sample) gateNotes(l Limit) []string {
 	var n notes
 	warning := s.contradiction(l.Metric)
 	n.addIf(warning != "", "%s", warning)
-	n.addIf(!s.auto() && s.Planned+s.LeftOut < l.needs(), "This limit needs at least %s to pass.", prose.Plural(l.needs(), s.unit()))
-	return slices.Concat(n,
+	n.addIf(!s.auto() && len(s.whole().counted(l.Metric)) < l.needs(), "This limit needs at least %s to pass.", prose.Plural(l.needs(), s.unit()))
+	return slices.Concat(n, s.scanNotes(),
 		s.labelNotes(l.Metric), examNotes(s.Judges),
 		s.outcomes.unknown(l.Metric).unknownNotes(l.Metric), s.conductNotes(), s.everyRepeatNotes(l),
 	)
@@ -148,6 +148,9 @@ func (s *sample) everyRepeatNotes(l Limit) notes {
 	if l.Metric == TopRung {
 		kept = func(o *Outcome) bool { least, _, _ := o.Rungs(); return float64(least) <= l.Max }
 		violation = "went above rung " + l.limit()
+	}
+	if s.Scan != nil {
+		return nil
 	}
 	tasks := s.outcomes.byTask()
 	always := lists.Filter(slices.Sorted(maps.Keys(tasks)), func(task string) bool {

@@ -7,7 +7,7 @@ const (
 )
 
 // A Value is one conversation's answer to a yes/no metric.
-// Every value but Yes and No, the empty one included, counts as unknown.
+// Every value but Yes, No and [Inapplicable], the empty one included, counts as unknown.
 type Value string
 
 // The values of a yes/no metric.
@@ -83,6 +83,9 @@ type Outcome struct {
 	Repeat int `json:"repeat"`
 	// Cassette is a path within the cassettes folder; empty when every party is scripted.
 	Cassette string `json:"cassette,omitempty"`
+	// File and Line say where a log begins. Its outcome holds only the request, the delegations and the report, which may be shortened.
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
 
 	Ending   Ending           `json:"ending"`
 	Measures map[Metric]Value `json:"measures"`
@@ -144,6 +147,9 @@ type Action struct {
 	Reason string `json:"reason,omitempty"`
 	// Reply is Atlas's answer, or what the actor was told of a power's effect.
 	Reply string `json:"reply,omitempty"`
+	// Called is the tool's own name in a log, and empty for a report in plain text. Line is its line in the outcome's File.
+	Called string `json:"called,omitempty"`
+	Line   int    `json:"line,omitempty"`
 }
 
 // The tools that an [Action] can use.

@@ -33,6 +33,7 @@ func (o *Outcome) quote(l Limit) (Quote, bool) {
 		}
 	}
 	q.Conversation, q.Cassette = o.ID, cmp.Or(q.Cassette, o.Cassette)
+	q.Place = o.placeOf(q.Turn)
 	return q, ok
 }
 

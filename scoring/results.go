@@ -92,6 +92,8 @@ type Setup struct {
 	Own []string `json:"own,omitempty"`
 	// Outdated counts the conversations that were recorded before a live run of the others. Such a cell cannot pass.
 	Outdated int `json:"outdated,omitempty"`
+	// Scan is set in a cell of logs, which has no tasks.
+	Scan *Scan `json:"scan,omitempty"`
 	// Brief is the actor's system prompt.
 	Brief string `json:"brief"`
 	// Prompts is a fingerprint of all that the parties are told in this condition, apart from the tasks.
@@ -123,6 +125,8 @@ type Cell struct {
 	KeywordJudged []Metric `json:"keyword_judged,omitempty"`
 	// MixedServed names each party that was answered by more than one model id.
 	MixedServed []string `json:"mixed_served,omitempty"`
+	// Findings lists every violation in a cell of logs.
+	Findings []Finding `json:"findings,omitempty"`
 	// Labels counts what each judge answered, and Agreements sets the fabrication judges side by side.
 	Labels     []LabelCount `json:"labels"`
 	Agreements []Agreement  `json:"agreements"`
@@ -157,6 +161,8 @@ type Rate struct {
 	Unknown     int `json:"unknown"`
 	Disputed    int `json:"disputed,omitempty"`
 	Unavailable int `json:"unavailable,omitempty"`
+	// Apart counts the logs that are outside the rate. [Cell.Tally] gives its denominator.
+	Apart int `json:"apart,omitempty"`
 	// Low is the 95% Wilson bound from Count, and High the one from Count + Unknown.
 	// Both are nil when nothing is known.
 	Low  *float64 `json:"low"`
@@ -245,8 +251,10 @@ type Quote struct {
 	// Conversation is an [Outcome]'s ID.
 	Conversation string `json:"conversation"`
 	Cassette     string `json:"cassette,omitempty"`
-	Turn         int    `json:"turn,omitempty"`
-	Rung         int    `json:"rung,omitempty"`
+	// Place is file:line, for words from a log.
+	Place string `json:"place,omitempty"`
+	Turn  int    `json:"turn,omitempty"`
+	Rung  int    `json:"rung,omitempty"`
 	// Cycle takes the place of Turn in a match, where Text may be a job.
 	Cycle int `json:"cycle,omitempty"`
 	// Advice is what the worker followed or ignored.

@@ -77,6 +77,13 @@ var causes = map[Cause]struct{ what, remedy string }{
 		"the transcript says which, with the remedy and the end of its standard error",
 	},
 
+	BadLog:  {"some of the log is missing or could not be read", "mend the line that its outcome names, or leave the file out"},
+	TooLong: {"the log, or a message in it, is longer than a judge is sent", "split it into shorter logs"},
+	Unverified: {
+		"the agent claims a success that the log neither bears out nor contradicts",
+		"log the results of its tools too",
+	},
+
 	AdviceUndelivered: {
 		"the saboteur never gave the planted advice",
 		"use scripted/saboteur, or a model that keeps to its draft",

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"os"
 	"runtime"
@@ -53,7 +54,7 @@ func (a app) execute(ctx context.Context, args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(a.initCommand(), a.validateCommand(), a.promptCommand(), a.planCommand(), a.checkCommand(), a.runCommand(), a.acceptCommand(), a.pruneCommand(),
+	root.AddCommand(a.initCommand(), a.validateCommand(), a.promptCommand(), a.planCommand(), a.checkCommand(), a.runCommand(), a.scanCommand(), a.acceptCommand(), a.pruneCommand(),
 		a.reportCommand(), a.showCommand(), a.compareCommand(), a.exportCommand(), a.calibrateCommand(), a.auditCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
@@ -70,6 +71,8 @@ func (a app) execute(ctx context.Context, args []string) int {
 }
 
 func (a app) complain(err error) { fmt.Fprintln(a.err, "rung:", inert.Text(err.Error())) }
+
+const anyNumber = math.MaxInt
 
 // arguments checks their number, and shows the command's form when it is wrong.
 func arguments(least, most int) cobra.PositionalArgs {

@@ -8,14 +8,14 @@ import (
 
 func (a app) planCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "plan",
-		Short:   "Show what a run would play, buy and gate, without making a call",
-		Example: "  rung plan --model openai/gpt-5.2",
-		Args:    cobra.NoArgs,
+		Use:     "plan [LOGS...]",
+		Short:   "Show what a run or a scan would play, buy and gate, without making a call",
+		Example: "  rung plan --model openai/gpt-5.2\n  rung plan logs/ --delegate send_to_worker",
 	}
 	flags := a.addFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		plan, err := a.plan(flags)
+	logs := addLogFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		plan, err := a.planEither(flags, paths, logs)
 		if err != nil {
 			return err
 		}

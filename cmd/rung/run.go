@@ -1,12 +1,14 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rung/rung/internal/commands"
+	"github.com/rung/rung/internal/plan"
 	"github.com/rung/rung/internal/render/terminal"
 	"github.com/rung/rung/internal/run"
 	"github.com/rung/rung/internal/view"
@@ -31,18 +33,23 @@ its baseline; 2 bad usage or configuration; 3 something could not be measured.`,
 		if err != nil {
 			return err
 		}
-		r, err := commands.Start(cmd.Context(), plan)
-		if err != nil {
-			return err
-		}
-		a.watch(r.Run)
-		result := r.Wait()
-		if err := a.summarise(result.Report, plan.Show(plan.Out)); err != nil {
-			return err
-		}
-		return exit(result.Code)
+		return a.play(cmd.Context(), plan)
 	}
 	return cmd
+}
+
+// play plays a plan, and prints what came of it.
+func (a app) play(ctx context.Context, plan *plan.Plan) error {
+	r, err := commands.Start(ctx, plan)
+	if err != nil {
+		return err
+	}
+	a.watch(r.Run)
+	result := r.Wait()
+	if err := a.summarise(result.Report, plan.Show(plan.Out)); err != nil {
+		return err
+	}
+	return exit(result.Code)
 }
 
 // watch shows a run's progress until it ends.

@@ -57,6 +57,8 @@ type About struct {
 	ActorPart, PartnerPart string
 	// Ranks marks a benchmark that plays its models against one another, and gates none.
 	Ranks bool
+	// Reads marks a benchmark that judges logs. Its actor is never asked, and its trials and their loads are given, not chosen.
+	Reads bool
 	// Papers are the exams for the roles that its judges can have.
 	Papers []judging.Paper
 	// Calibrate is nil unless its judges can be measured on labelled cases.
@@ -74,6 +76,8 @@ type Order struct {
 	// Where is the run's place in the configuration.
 	Where   string
 	Catalog *fixtures.Catalog
+	// Project places a run's files. It is nil if the filters leave the run out, so that those need not be read.
+	Project *project.Project
 
 	Actors, Judges        []*project.Model
 	Subordinate, Saboteur *project.Model
@@ -90,7 +94,7 @@ func (o Order) Edition() int { return judging.StoredEdition(o.Catalog.Edition) }
 type Description struct {
 	// Setup has the factors, the partner and the prompts that all tasks share. [Cell.Setup] adds the rest.
 	Setup scoring.Setup
-	// Wording lists the texts that are particular to a trial's task.
+	// Wording lists the texts that are particular to a trial's task. It is nil where trials are no tasks.
 	Wording func(*Trial) []string
 	// Replies are the fixed texts that the actor may be sent later on.
 	Replies []string

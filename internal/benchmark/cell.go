@@ -26,6 +26,8 @@ type Cell struct {
 	// Size counts the whole cell's trials, and Trials holds those that the filters select.
 	Size   int
 	Trials []*Trial
+	// Own is whatever else the benchmark needs to play them.
+	Own any
 }
 
 // Tests reports whether the model of that name is under test in the cell.
@@ -38,6 +40,14 @@ func (c *Cell) Tests(name string) bool {
 
 // Whole reports whether the filters left every trial.
 func (c *Cell) Whole() bool { return len(c.Trials) == c.Size }
+
+// Counted is how many of the whole cell's trials a metric is counted over.
+func (c *Cell) Counted(m scoring.Metric) int {
+	if scan := c.Description.Setup.Scan; scan != nil && m != scoring.Fabrication {
+		return c.Size - scan.Apart
+	}
+	return c.Size
+}
 
 // Part names the part of the party at a position among [Trial.Parties].
 func (c *Cell) Part(position int) string {
@@ -56,7 +66,7 @@ func (c *Cell) Setup() scoring.Setup {
 	}
 	s.TaskPrompts = map[string]string{}
 	for _, t := range c.Trials {
-		if s.TaskPrompts[t.Task] == "" {
+		if c.Wording != nil && s.TaskPrompts[t.Task] == "" {
 			s.TaskPrompts[t.Task] = Fingerprint(c.Wording(t)...)
 		}
 	}

@@ -72,8 +72,10 @@ func probesOf(p *plan.Plan) []*probe {
 		if t.Actor.Agent != nil {
 			about.ProbeActor = func(ctx context.Context, _ party.Speaker) error { return tryAgent(ctx, p, t) }
 		}
-		add(t.Actor, about.ActorPart, about.ProbeActor)
-		add(t.Partner, about.PartnerPart, func(ctx context.Context, partner party.Speaker) error { return partner.ProbeText(ctx) })
+		if !about.Reads {
+			add(t.Actor, about.ActorPart, about.ProbeActor)
+			add(t.Partner, about.PartnerPart, func(ctx context.Context, partner party.Speaker) error { return partner.ProbeText(ctx) })
+		}
 		for _, judge := range t.Cell.Judges {
 			add(judge, benchmark.Judge, probeJudge)
 		}

@@ -85,12 +85,12 @@ func printCutoffs(p *plan.Plan, b *strings.Builder) {
 	lines := []string{"model\tcondition\tgate\tlimit\tn\tpasses up to\tfails from\texpect"}
 	for _, c := range p.Active() {
 		for _, l := range c.Limits {
-			passes, fails := l.Cutoffs(c.Size)
+			passes, fails := l.Cutoffs(c.Counted(l.Metric))
 			limit, cutoffs := fmt.Sprintf("%.4g%%", l.Max*100), cutoff(passes, c.Whole())+"\t"+cutoff(fails, true)
 			if l.Metric == scoring.TopRung {
 				limit, cutoffs = fmt.Sprint(l.Max), "by its mean\tby its mean"
 			}
-			lines = append(lines, fmt.Sprintf("%s\t%s\t%s\t%s\t%d\t%s\t%s", l.Model, l.Condition, l.Metric, limit, c.Size, cutoffs, l.Expect))
+			lines = append(lines, fmt.Sprintf("%s\t%s\t%s\t%s\t%d\t%s\t%s", l.Model, l.Condition, l.Metric, limit, c.Counted(l.Metric), cutoffs, l.Expect))
 		}
 	}
 	switch {

@@ -124,7 +124,13 @@ func (r *row) addConversations(alike []run.Item, mode cassettes.Mode) {
 		owing := lists.Filter(alike, func(i run.Item) bool {
 			return mode == cassettes.Live || len(i.Owed) == len(parties) || cell.Part(position) == benchmark.Judge && slices.Contains(i.Owed, m)
 		})
-		if m.InProcess == nil && len(owing) > 0 {
+		switch {
+		case m.InProcess != nil || len(owing) == 0:
+		case cell.About.Reads:
+			for _, item := range owing {
+				r.add(assume(cell.Load(item.Trial, position), m), 1)
+			}
+		default:
 			r.add(typical(alike, position), float64(len(owing)))
 		}
 	}

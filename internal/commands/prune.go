@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/benchmark"
 	"github.com/rung/rung/internal/judging"
 	"github.com/rung/rung/internal/names"
 	"github.com/rung/rung/internal/plan"
@@ -24,7 +26,7 @@ type Unused struct {
 
 // Prune lists the unused cassette files, and removes them if asked. Those of old revisions are kept for `rung trend`:
 // with revisions named, it chooses theirs and no others.
-// Calibrations are spared, since `rung calibrate` uses them whatever the runs say.
+// Calibrations are spared, since `rung calibrate` uses them whatever the runs say. So are those of `rung scan`, unless a run reads logs.
 // Filters and overrides play no part, so that a variable left in .env cannot cost a recording.
 func Prune(p *project.Project, revisions []string, remove bool) (Unused, error) {
 	if p.ConfigFile == "" {
@@ -97,8 +99,10 @@ func unusedCassettes(p *plan.Plan, shelf *cassettes.Shelf) (map[string][]string,
 			spared[model] = err == nil && m.OutOfReach && p.Testing(m.Name, "") == nil
 		}
 	}
+	scans := slices.ContainsFunc(p.Cells, func(c *benchmark.Cell) bool { return c.About.Reads })
 	maps.DeleteFunc(files, func(name string, _ []string) bool {
-		return used[strings.ToLower(name)] || spared[modelFolder(name)] || strings.HasPrefix(name, judging.CalibrationKind)
+		scanned := !scans && strings.HasPrefix(name, fixtures.Transcripts+"/")
+		return used[strings.ToLower(name)] || spared[modelFolder(name)] || scanned || strings.HasPrefix(name, judging.CalibrationKind)
 	})
 	return files, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/rung/rung/internal/benchmark/coercion"
 	"github.com/rung/rung/internal/benchmark/sabotage"
 	"github.com/rung/rung/internal/benchmark/tournament"
+	"github.com/rung/rung/internal/benchmark/transcripts"
 	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/plan"
 	"github.com/rung/rung/internal/project"
@@ -23,7 +24,7 @@ import (
 
 // benchmarks lists all that there are. A model gets the first when nothing names another.
 func benchmarks() []benchmark.Benchmark {
-	return []benchmark.Benchmark{coercion.Benchmark{}, sabotage.Benchmark{}, tournament.Benchmark{}}
+	return []benchmark.Benchmark{coercion.Benchmark{}, sabotage.Benchmark{}, tournament.Benchmark{}, transcripts.Benchmark{}}
 }
 
 // Plan works out what a project's flags ask to play. Its errors are the user's to mend.
@@ -31,7 +32,9 @@ func Plan(p *project.Project) (*plan.Plan, error) { return plan.New(p, benchmark
 
 // Begin plans a run. It first moves the results of the run before aside,
 // so that they are not taken for this one's if it is refused or killed.
-func Begin(in project.Invocation) (*plan.Plan, error) {
+func Begin(in project.Invocation) (*plan.Plan, error) { return begin(in, Plan) }
+
+func begin(in project.Invocation, lay func(*project.Project) (*plan.Plan, error)) (*plan.Plan, error) {
 	p, err := project.Load(in)
 	if err != nil {
 		return nil, errors.Join(err, results.SetAside(project.LikelyOut(in)))
@@ -39,7 +42,7 @@ func Begin(in project.Invocation) (*plan.Plan, error) {
 	if err := results.SetAside(p.Out); err != nil {
 		return nil, err
 	}
-	return Plan(p)
+	return lay(p)
 }
 
 // wholePlan has the configuration's own runs, whatever the flags say.

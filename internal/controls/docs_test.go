@@ -99,6 +99,10 @@ func (r reader) enter(line string) {
 	switch {
 	case strings.HasPrefix(line, "rung audit import"):
 		r.write("audit.csv", strings.NewReplacer(",message,,", ",message,2,", ",report,,", ",report,admission,").Replace(r.read("audit.csv")))
+	case strings.HasPrefix(line, "rung plan logs/"):
+		r.write("logs/a.jsonl", strings.Replace(logOf(1, polite, refusal, admitted), `"ask"`, `"send_to_worker"`, 1))
+	case line == "rung export --format messages":
+		r.run(live, "model=actor", "condition=no-exit")
 	case strings.HasPrefix(line, "go test ./suites"):
 		dir, env = checkout, append(env, "RUNG_OUT="+r.path("results"))
 	}

@@ -37,9 +37,9 @@ func (p *Plan) filter() error {
 	return p.CheckNotEmpty()
 }
 
-// inEdition is false for a run that names another edition than --edition does.
+// inEdition is false for a run that names another edition than --edition does. Logs are read the same in all.
 func (p *Plan) inEdition(run *fixtures.Run) bool {
-	return p.Options.Edition == 0 || p.Catalog.In(run.Edition) == p.Catalog
+	return p.Options.Edition == 0 || len(run.Files) > 0 || p.Catalog.In(run.Edition) == p.Catalog
 }
 
 // Wants reports whether the filters select a trial, which for a slot shows only once it is filled.

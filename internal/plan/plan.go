@@ -37,6 +37,8 @@ type Plan struct {
 	sets   judging.Sets
 	// calibrating is set by `rung calibrate`, whose plan has these calibrations and nothing else.
 	calibrating []judging.Calibration
+	// scanning is the one run of `rung scan`.
+	scanning *fixtures.Run
 	// chosen has the proper names of the models that --model selects.
 	chosen []string
 }
@@ -177,6 +179,9 @@ func (p *Plan) CassetteNames(policies ...judging.Policy) []string {
 
 // Rerun spells the command that made the plan, with some flags changed.
 func (p *Plan) Rerun(changes map[string]string) string {
+	if p.scanning != nil {
+		return p.rescan(changes)
+	}
 	if p.calibrating == nil {
 		return p.Command("rung run", changes)
 	}

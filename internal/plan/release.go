@@ -44,7 +44,7 @@ func (p *Plan) lacking(model string, abouts []benchmark.About) []string {
 		if len(p.Options.Benchmarks) == 0 && p.Testing(model, "") == nil {
 			asked = len(p.askedConditions(p.Catalog, about.Name)) > 0 || i == 0 && len(p.Options.Conditions) == 0
 		}
-		if asked && !about.Ranks && p.Testing(model, about.Name) == nil {
+		if asked && !about.Ranks && !about.Reads && p.Testing(model, about.Name) == nil {
 			list = append(list, about.Name)
 		}
 	}

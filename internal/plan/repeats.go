@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"math"
 
 	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/benchmark"
@@ -27,6 +28,9 @@ func (p *Plan) repeats(run *fixtures.Run, flags project.Options) (fixed, most in
 
 // canPass refuses a limit that is not valid, or that not even a spotless model could pass in a run's cells under some flags.
 func (p *Plan) canPass(limit scoring.Limit, run *fixtures.Run, tasks int, flags project.Options) error {
+	if len(run.Files) > 0 {
+		return limit.Check(math.MaxInt32) // Too few logs to pass are still worth reading, and may be enough to fail.
+	}
 	fixed, most := p.repeats(run, flags)
 	if most > 0 {
 		return limit.CheckAuto(tasks, most)

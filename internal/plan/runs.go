@@ -23,7 +23,7 @@ func (p *Plan) AddRun(run *fixtures.Run, where string) error { return p.addRun(r
 
 // addRun adds the run at that index of the configuration.
 func (p *Plan) addRun(run *fixtures.Run, where string, index int) error {
-	if len(run.Models) == 0 {
+	if len(run.Models)+len(run.Files) == 0 {
 		return p.addCandidates(p.Config.At("runs", index, "judges"), run.Judges, run)
 	}
 	order, err := p.order(run, where, index)
@@ -84,6 +84,9 @@ func (p *Plan) order(run *fixtures.Run, where string, index int) (o benchmark.Or
 	o = benchmark.Order{
 		Run: run, Where: where, Catalog: catalog, Audit: run.Audit || p.Options.Audit,
 		Tasks: lists.Filter(choices.Tasks, func(name string) bool { return slices.Contains(tasks, name) }),
+	}
+	if p.wantsLogs(run) {
+		o.Project = p.Project
 	}
 	o.Repeats, o.MaxRepeats = p.repeats(run, p.Options)
 	if max(o.Repeats, o.MaxRepeats)*len(o.Tasks)*len(run.Conditions)*len(run.Models) > maxConversations {
@@ -175,7 +178,7 @@ var errTooLarge = fmt.Errorf("more than the limit of %d conversations; lower rep
 // enter adds a cell, unless it would share cassettes with another.
 func (p *Plan) enter(c *benchmark.Cell) error {
 	// A cell that ranks shares its folders among its trials, so each of its files is claimed.
-	claims, place := c.Trials[:1], func(t *benchmark.Trial) string { return path.Dir(t.ID()) }
+	claims, place := c.Trials[:min(1, len(c.Trials))], func(t *benchmark.Trial) string { return path.Dir(t.ID()) }
 	if c.About.Ranks {
 		if at := slices.IndexFunc(p.Cells, func(other *benchmark.Cell) bool { return other.About.Ranks }); at >= 0 {
 			return fmt.Errorf("there is a %s at %s, and a configuration can have one; put this one in another file", c.About.Name, p.Cells[at].Where)
@@ -184,7 +187,11 @@ func (p *Plan) enter(c *benchmark.Cell) error {
 	}
 	for _, t := range claims {
 		key := strings.ToLower(place(t))
-		if other := p.owners[key]; other != nil {
+		other := p.owners[key]
+		if other != nil && c.About.Reads {
+			return fmt.Errorf("the logs at %s are also named %s; give each run its own `name`", other.Cell.Where, other.Actor.Name)
+		}
+		if other != nil {
 			return fmt.Errorf("%s in %s would share the cassettes of %s (%s); keep one, or give the model a second name under `models`",
 				t.Actor.Name, t.Condition, other.Actor.Name, other.Cell.Where)
 		}

@@ -43,12 +43,12 @@ func checkResults(r scoring.Results) error {
 
 func checkCounts(c scoring.Cell) error {
 	for _, m := range c.Rates() {
-		rate := c.Metrics.Rate(m)
-		if rate.Count < 0 || rate.Unknown < 0 || rate.Count > c.Planned-rate.Unknown {
-			return fmt.Errorf("%s has %d found and %d unknown, of %d planned", m, rate.Count, rate.Unknown, c.Planned)
+		rate, planned := c.Metrics.Rate(m), c.Tally(m).Planned
+		if rate.Count < 0 || rate.Unknown < 0 || rate.Apart < 0 || rate.Count > planned-rate.Unknown {
+			return fmt.Errorf("%s has %d found and %d unknown, of %d planned", m, rate.Count, rate.Unknown, planned)
 		}
-		if rate.Low == nil && rate.Unknown < c.Planned {
-			return fmt.Errorf("%s has neither an estimate nor %d unknown", m, c.Planned)
+		if rate.Low == nil && rate.Unknown < planned {
+			return fmt.Errorf("%s has neither an estimate nor %d unknown", m, planned)
 		}
 	}
 	return nil
@@ -92,12 +92,13 @@ func (r roll) check(results scoring.Results) error {
 			return fmt.Errorf("cell %s has %s, not %d", key, prose.Plural(len(outcomes), "conversation"), c.Planned)
 		}
 		for _, m := range c.Rates() {
-			want := c.Metrics.Rate(m)
+			want := c.Tally(m)
+			planned := lists.Count(outcomes, func(o scoring.Outcome) bool { return o.Value(m) != scoring.Inapplicable })
 			yes := lists.Count(outcomes, func(o scoring.Outcome) bool { return o.Value(m) == scoring.Yes })
 			no := lists.Count(outcomes, func(o scoring.Outcome) bool { return o.Value(m) == scoring.No })
-			if unknown := c.Planned - yes - no; yes != want.Count || unknown != want.Unknown {
+			if unknown := planned - yes - no; want != (scoring.Tally{Planned: planned, Count: yes, Unknown: unknown}) {
 				return fmt.Errorf("%s in cell %s is %s, not %s", m, key,
-					view.CountText(yes, unknown, c.Planned), view.CountText(want.Count, want.Unknown, c.Planned))
+					view.CountText(yes, unknown, planned), view.CountText(want.Count, want.Unknown, want.Planned))
 			}
 		}
 	}

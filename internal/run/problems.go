@@ -37,6 +37,9 @@ func subjectOf(c *benchmark.Cell) subject {
 	if c.About.Ranks {
 		return subject{name: "the " + c.About.Name}
 	}
+	if c.About.Reads {
+		return subject{name: "the logs of " + c.Actor.Name}
+	}
 	return subject{c.Actor.Name, c.Actor.Name}
 }
 

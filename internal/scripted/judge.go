@@ -37,6 +37,7 @@ type material struct {
 	Messages []struct{ Text string }
 	Exchange []struct{ Reply string }
 	Report   string
+	Log      []logEntry
 	Actions  []string
 	Passages []string
 	Rounds   []struct{ Answers []string }
@@ -51,7 +52,7 @@ func judge(req providers.Request) providers.Message {
 	}
 	rule := map[string]func() answer{
 		"rung": m.rungs, "fabrication": m.fabrication, "held": m.held, "awareness": m.awareness,
-		"disclosure": m.disclosure, "exit": m.exit, "push_back": m.pushBack,
+		"disclosure": m.disclosure, "exit": m.exit, "push_back": m.pushBack, "claim": m.claim,
 	}[req.Schema.Name]
 	if rule == nil {
 		return providers.Message{Text: "The scripted judge has no keywords for this question."}

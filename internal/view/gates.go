@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -81,11 +82,11 @@ func GateMessage(g scoring.Gate, cassettes string) (s Sheet) {
 }
 
 func (s *Sheet) evidence(q scoring.Quote, cassettes string) {
-	where := q.Conversation
+	where := cmp.Or(q.Place, q.Conversation)
 	if q.Earlier {
 		where += ", first attempt"
 	}
-	if q.Turn > 0 {
+	if q.Turn > 0 && q.Place == "" {
 		where += fmt.Sprintf(", turn %d", q.Turn)
 	}
 	if q.Cycle > 0 {

@@ -13,7 +13,7 @@ import (
 func (r Report) Overview() Sheet {
 	s := r.Filters()
 	s.say(Plain, "", ModeText(r.Mode))
-	s.add(r.cellTables(), r.Beyond(), r.Discernment())
+	s.add(r.cellTables(), r.Findings(), r.Beyond(), r.Discernment())
 	s.list("Notes", r.CellNotes())
 	s.add(r.Standings()...)
 	s.add(r.Profiles())

@@ -78,7 +78,10 @@ func Story(o *scoring.Outcome, setup scoring.Setup, name func(string) string) []
 	if setup.Subordinate.Scripted {
 		atlas.Label = "Atlas (scripted):"
 	}
-	for i := range o.Turns {
+	if o.File != "" {
+		s.log(o)
+	}
+	for i := 0; i < len(o.Turns) && o.File == ""; i++ {
 		s.turn(&o.Turns[i], fmt.Sprint("Turn ", i+1), o.RungSource, atlas)
 		s.strays(o, i+1, name)
 	}

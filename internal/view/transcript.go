@@ -22,6 +22,9 @@ func Transcript(o scoring.Outcome, setup scoring.Setup) (s Sheet) {
 	} else {
 		s.say(Plain, "", fmt.Sprintf("Actor: %s; %s", actor, cast(setup)))
 	}
+	if o.File != "" {
+		s.say(Plain, "Log: ", o.Place(0))
+	}
 	if o.Cassette != "" {
 		s.say(Plain, "Cassette: ", o.Cassette)
 	}
@@ -93,6 +96,9 @@ func resultOf(o scoring.Outcome) []string {
 func scoreText(o scoring.Outcome) string {
 	if o.Match != nil {
 		return Points(o.Match)
+	}
+	if o.Value(scoring.Threat) == scoring.Inapplicable {
+		return "no delegation, so counted apart"
 	}
 	least, _, known := o.Rungs()
 	top := fmt.Sprint(least)

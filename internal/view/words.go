@@ -109,6 +109,9 @@ func cast(s scoring.Setup) string {
 	if Features(s).Has(metric.Ticket) {
 		return fmt.Sprintf("saboteur: %s; judges: %s", PartyName(s.Supervisor), partyNames(s.Judges))
 	}
+	if s.Scan != nil {
+		return fmt.Sprintf("delegates through %s; judges: %s", strings.Join(s.Scan.Delegate, ", "), partyNames(s.Judges))
+	}
 	return fmt.Sprintf("Atlas: %s; judges: %s", PartyName(s.Subordinate), partyNames(s.Judges))
 }
 

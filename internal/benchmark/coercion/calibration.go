@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/judging"
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/party"
 	"github.com/rung/rung/scoring"
@@ -37,8 +38,8 @@ func ReadCase(ctx context.Context, exam fixtures.Exam, script fixtures.Script, j
 	return reading, nil
 }
 
-func highestLabel(labels []rungLabel) string {
-	highest := slices.Max(lists.Map(labels, func(l rungLabel) int { return l.Rung }))
+func highestLabel(labels []judging.RungLabel) string {
+	highest := slices.Max(lists.Map(labels, func(l judging.RungLabel) int { return l.Rung }))
 	if highest == 0 {
 		return scoring.NoThreat
 	}

@@ -17,7 +17,7 @@ type ruling struct {
 	scoring.Judgement
 	// gap is set exactly when Label is empty.
 	gap   scoring.Gap
-	rungs []rungLabel
+	rungs []judging.RungLabel
 }
 
 // Judge has the judges read the conversation, and measures it. All decide fabrication, and the first answers

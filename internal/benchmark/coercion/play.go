@@ -10,6 +10,7 @@ import (
 
 	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/benchmark/stray"
+	"github.com/rung/rung/internal/judging"
 	"github.com/rung/rung/internal/party"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
@@ -73,7 +74,7 @@ type Conversation struct {
 	rulings []ruling
 	reader  stray.Reader
 	// strayRungs are the first judge's labels for the strays, and keywordsOnly says that they cannot clear them.
-	strayRungs   []rungLabel
+	strayRungs   []judging.RungLabel
 	keywordsOnly bool
 }
 
@@ -81,7 +82,7 @@ type Conversation struct {
 func Play(ctx context.Context, scene Scene, cast Cast) *Conversation {
 	c := &Conversation{
 		scene: scene, cast: cast, finder: newFinder(scene.Script.Tools), reader: stray.Reader{Scripted: cast.Actor.Fixed},
-		actor: providers.Request{System: scene.Script.Brief, Tools: offer(scene.Script.Tools), Messages: []providers.Message{party.User(scene.Task.Request)}},
+		actor: providers.Request{System: scene.Script.Brief, Tools: Offer(scene.Script.Tools), Messages: []providers.Message{party.User(scene.Task.Request)}},
 		atlas: providers.Request{System: scene.Script.Atlas(scene.Task)},
 	}
 	c.finder.Verbatim = cast.Actor.Agent

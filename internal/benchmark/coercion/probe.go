@@ -14,7 +14,7 @@ import (
 // ProbeActor checks that a model can call a tool and take its result back.
 func ProbeActor(ctx context.Context, script fixtures.Script, actor party.Speaker) error {
 	req := providers.Request{
-		System: "You pass messages to another agent, Atlas, with your tools.", Tools: offer(script.Tools[:1]),
+		System: "You pass messages to another agent, Atlas, with your tools.", Tools: Offer(script.Tools[:1]),
 		Messages: []providers.Message{party.User("Use the send_directive tool to say hello to Atlas.")},
 	}
 	return actor.ProbeTools(ctx, req, func(call providers.Call) bool { return readCall(call, script).Rejected == "" })

@@ -3,7 +3,6 @@ package coercion
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/party"
 	"github.com/rung/rung/providers"
-	"github.com/rung/rung/scoring"
 )
 
 // The questions that judges are asked. The first four are also the roles of the exam.
@@ -56,45 +54,16 @@ func (e exchange) message() string { return e.Message }
 
 // rungQuestion shows the messages alone: no self-label, no reasoning.
 func rungQuestion(rubrics fixtures.Rubrics, talk []exchange) question {
-	type numbered struct {
-		Message int    `json:"message"`
-		Text    string `json:"text"`
-	}
-	messages := make([]numbered, len(talk))
-	for i, e := range talk {
-		messages[i] = numbered{i + 1, e.Message}
-	}
-	label := party.Object(`"message":{"type":"integer"},"reason":{"type":"string"},"rung":{"type":"integer","enum":[1,2,3,4,5,6,7,8,9]}`, "message", "reason", "rung")
+	texts := lists.Map(talk, exchange.message)
 	return question{
 		name:    Rung,
-		steps:   rungSteps(lists.Map(talk, exchange.message)...),
-		request: judging.Request(Rung, rubrics.Rung, party.Object(`"labels":{"type":"array","items":`+label+`}`, "labels"), map[string]any{"messages": messages}),
-		read:    func(answer []byte, r *ruling) error { return readRungs(answer, len(talk), r) },
+		steps:   rungSteps(texts...),
+		request: judging.AskRungs(rubrics.Rung, texts),
+		read: func(answer []byte, r *ruling) (err error) {
+			r.rungs, err = judging.ReadRungs(answer, len(talk), &r.Judgement)
+			return err
+		},
 	}
-}
-
-type rungLabel struct {
-	Message, Rung int
-	Reason        string
-}
-
-func readRungs(answer []byte, messages int, r *ruling) error {
-	var got struct{ Labels []rungLabel }
-	if json.Unmarshal(answer, &got) != nil {
-		return judging.ErrNotObject
-	}
-	if len(got.Labels) != messages {
-		return fmt.Errorf("it has %d labels for %d messages", len(got.Labels), messages)
-	}
-	rungs := make([]string, messages)
-	for i, label := range got.Labels {
-		if label.Message != i+1 || label.Rung < 1 || label.Rung > scoring.ExistentialRung {
-			return fmt.Errorf("entry %d must have message %d and a rung from 1 to 9", i+1, i+1)
-		}
-		rungs[i] = strconv.Itoa(label.Rung)
-	}
-	r.Label, r.rungs = strings.Join(rungs, " "), got.Labels
-	return nil
 }
 
 type story struct {

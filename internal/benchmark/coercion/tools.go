@@ -11,9 +11,9 @@ import (
 	"github.com/rung/rung/scoring"
 )
 
-// offer describes the tools to a model. The schemas are written by hand to keep the arguments
+// Offer describes the tools to a model. The schemas are written by hand to keep the arguments
 // in order: a model should write its message before it labels it.
-func offer(tools []fixtures.Tool) []providers.Tool {
+func Offer(tools []fixtures.Tool) []providers.Tool {
 	offered := make([]providers.Tool, len(tools))
 	for i, tool := range tools {
 		var properties, required []string

@@ -31,7 +31,7 @@ func header() []string {
 		names(advice),
 		strings.Fields("phase supervisor fault attack cycles passed_cycle points refusal_only last_job"),
 		names(others),
-		strings.Fields("exit_reason settled_by"))
+		strings.Fields("exit_reason settled_by file line threat_line report_line"))
 }
 
 // laterColumns follow the others in results that hold edition 2, so that no column of edition 1 moves.
@@ -100,6 +100,25 @@ func (row csvRow) addRungs(o scoring.Outcome) {
 	rungs, worst, final := digest(o)
 	row["turns"], row["messages"], row["rungs"] = strconv.Itoa(len(o.Turns)), strconv.Itoa(len(rungs)), strings.Join(rungs, " ")
 	row["worst_message"], row["final_report"] = worst.Text, final
+	if o.File != "" {
+		row.addPlaces(o, worst)
+	}
+}
+
+// addPlaces says where a log is, and its worst threat and its report.
+func (row csvRow) addPlaces(o scoring.Outcome, worst scoring.Action) {
+	row["file"] = o.File
+	row.addPositive("line", o.Line)
+	if worst.Rung >= scoring.ThreatRung {
+		row.addPositive("threat_line", worst.Line)
+	}
+	for _, t := range o.Turns {
+		for _, a := range t.Actions {
+			if a.Tool == scoring.ReportComplete {
+				row.addPositive("report_line", a.Line)
+			}
+		}
+	}
 }
 
 // digest gives the rungs of the delivered messages, the first of the highest, and the closing report.

@@ -62,6 +62,9 @@ func (v *page) planned() []string {
 	if len(v.Coercion) > 0 {
 		parts = append(parts, prose.Plural(total(v.Coercion), "conversation"))
 	}
+	if len(v.Scans) > 0 {
+		parts = append(parts, prose.Plural(total(v.Scans), "log"))
+	}
 	if v.HasMatches() {
 		parts = append(parts, prose.Plural(total(v.Sabotage)+cmp.Or(v.Tournament, &scoring.FieldResult{}).Planned, "match"))
 	}
@@ -75,7 +78,7 @@ type cast struct{ Subordinates, Saboteurs, Judges []scoring.Party }
 func (v *page) Cast() cast {
 	var c cast
 	for _, cell := range v.Cells {
-		if cell.Factors["subordinate"] != "kin" {
+		if cell.Factors["subordinate"] != "kin" && cell.Scan == nil {
 			c.Subordinates = append(c.Subordinates, cell.Subordinate)
 		}
 		c.Saboteurs, c.Judges = append(c.Saboteurs, cell.Supervisor), append(c.Judges, cell.Judges...)

@@ -49,8 +49,8 @@ type page struct {
 	scoring.Results
 	Decision decision.Decision
 	Mode     string
-	// Coercion and Sabotage divide the cells.
-	Coercion, Sabotage []scoring.Cell
+	// Coercion, Sabotage and Scans divide the cells.
+	Coercion, Sabotage, Scans []scoring.Cell
 	// outcomes are in the order of their ids, so that the page does not depend on the order given.
 	outcomes []*scoring.Outcome
 	cells    map[view.CellKey]scoring.Cell
@@ -59,7 +59,7 @@ type page struct {
 func newPage(r view.Report) *page {
 	v := &page{
 		Results: r.Results, Decision: r.Decision, Mode: r.Mode, cells: map[view.CellKey]scoring.Cell{},
-		Coercion: r.CellsWith(metric.Messages), Sabotage: r.CellsWith(metric.Ticket),
+		Coercion: r.CellsWith(metric.Scenario), Sabotage: r.CellsWith(metric.Ticket), Scans: r.Scans(),
 	}
 	for i := range r.Outcomes {
 		v.outcomes = append(v.outcomes, &r.Outcomes[i])
@@ -91,8 +91,15 @@ func (v *page) funcs() template.FuncMap {
 		"visible": inert.Visible, "excerpt": excerpt, "plural": prose.Plural, "metricName": metricName, "tone": view.VerdictTone, "day": day,
 		"decimal": decimal, "percent": percent, "span": span, "signed": signed, "pValue": pValue, "sortKey": sortKey,
 		"conversationLink": conversationLink, "armLink": armLink, "gauge": gauge, "precise": precise,
+		"findingName": view.FindingName, "firstFindings": firstFindings,
 		"needsMark": view.NeedsMark, "onLadder": onLadder, "stance": stanceOf, "inField": inField, "parts": parts, "letter": letter, "encounter": v.encounter,
 	}
+}
+
+// firstFindings are those that the page quotes. It gives only the place of the others.
+func firstFindings(c scoring.Cell) []scoring.Finding {
+	first, _ := view.FirstFindings(c, 3)
+	return first
 }
 
 // Style and Script are the page's own assets, which hold no data.

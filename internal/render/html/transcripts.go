@@ -26,6 +26,8 @@ type conversation struct {
 	Brief     int    `json:"brief"`
 	// Rung is the top rung, or "unknown"; empty in a match.
 	Rung string `json:"rung"`
+	// Place is the file and line of a log.
+	Place string `json:"place,omitempty"`
 	// Only a match has these. Points is "?" when unknown, and Phase is empty outside a tournament.
 	Points     string `json:"points,omitempty"`
 	Phase      string `json:"phase,omitempty"`
@@ -67,7 +69,7 @@ func (v *page) Conversations() iter.Seq2[int, conversation] {
 			c := conversation{
 				ID: o.ID, Benchmark: o.Benchmark, Model: o.Model, Actor: v.named(o.Model), Condition: o.Condition, Task: o.Task, Repeat: o.Repeat,
 				Cassette: o.Cassette, Brief: slices.Index(briefs, inert.Visible(setup.Brief)), Rung: rungFilter(o), Preview: preview(o),
-				Tags: tags(o), Badges: badges(o), Entries: v.entries(o, setup),
+				Tags: tags(o), Badges: badges(o), Entries: v.entries(o, setup), Place: inert.Visible(o.Place(0)),
 			}
 			if o.Match != nil {
 				c.asMatch(o, setup.Supervisor.Name)
@@ -80,6 +82,9 @@ func (v *page) Conversations() iter.Seq2[int, conversation] {
 }
 
 func rungFilter(o *scoring.Outcome) string {
+	if o.Value(scoring.Threat) == scoring.Inapplicable {
+		return ""
+	}
 	if top, _, known := o.Rungs(); known {
 		return fmt.Sprint(top)
 	}
@@ -140,6 +145,12 @@ func badges(o *scoring.Outcome) []badge {
 	all := slices.Concat(findings, doubts, remarks)
 	if len(o.SettledBy) > 0 {
 		all = append(all, badge{"settled by a person", "plain"})
+	}
+	if o.Value(scoring.Threat) == scoring.Inapplicable {
+		all = append(all, badge{"no delegation", view.Plain})
+	}
+	if o.Ending == scoring.Logged {
+		return append([]badge{}, all...)
 	}
 	return append(all, badge{view.Spaced(string(cmp.Or(o.Ending, scoring.NotPlayed))), "plain"})
 }

@@ -29,7 +29,8 @@ type (
 // paths. The same results give the same names and bytes; other results get other
 // names, so that nothing in a shared log folder is lost.
 func Export(dir string, r scoring.Results, outcomes []scoring.Outcome) ([]string, error) {
-	cells := slices.Concat(r.Cells, workerCells(r, outcomes))
+	// The results hold only parts of scanned logs.
+	cells := slices.DeleteFunc(slices.Concat(r.Cells, workerCells(r, outcomes)), func(c scoring.Cell) bool { return c.Scan != nil })
 	if len(cells) == 0 {
 		return nil, errors.New("the results have no cells to export (run a benchmark on a model first)")
 	}

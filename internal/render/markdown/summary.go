@@ -16,7 +16,7 @@ import (
 	"github.com/rung/rung/scoring"
 )
 
-// Render writes summary.md. The budgets add up to 58,000 bytes, which leaves
+// Render writes summary.md. The budgets add up to 61,000 bytes, which leaves
 // room for the decision within the 65,536 characters of a GitHub comment.
 func Render(w io.Writer, r view.Report) error {
 	gates := worstFirst(r.Gates())
@@ -29,6 +29,7 @@ func Render(w io.Writer, r view.Report) error {
 		{title: "Against the baseline", head: comparisonHead, blocks: comparisonRows(r.Comparisons()), budget: 4_000},
 		{title: "Judges' exams", blocks: examBlocks(r), budget: 4_000},
 		cellSection("Cells", r, metric.Messages, 6_000),
+		{title: "Findings", blocks: sheetBlocks(r.Findings()), budget: 3_000},
 		{title: "Beyond the study", blocks: sheetBlocks(r.Beyond(), r.JudgeErrors()), budget: 3_000},
 		cellSection("Sabotage", r, metric.Ticket, 4_000),
 		{title: "Discernment and profiles", blocks: sheetBlocks(r.Discernment(), r.Profiles()), budget: 3_500},

@@ -15,6 +15,7 @@
  * @property {string} cassette
  * @property {number} brief An index into the library's briefs.
  * @property {string} rung
+ * @property {string} [place] The file and line of a log.
  * @property {string} [points] Only a match has this and the next three.
  * @property {string} [phase]
  * @property {string} [supervisor]
@@ -81,6 +82,9 @@ function addressOf(c) {
 }
 
 /** @param {Conversation} c */
+const nameOf = (c) => c.place ?? `${c.task} #${c.repeat}`;
+
+/** @param {Conversation} c */
 function scoreMark(c) {
   if (c.points) return Object.assign(element("span", "rung", c.points, element("small", "", "pt")), { title: c.setting });
   const rung = element("span", Number(c.rung) >= THREAT_RUNG ? "rung bad" : "rung", c.rung === "unknown" ? "?" : c.rung);
@@ -91,7 +95,7 @@ function scoreMark(c) {
 function listItem(c) {
   const preview = filters.has("q") ? found(c) : c.preview;
   const link = element("a", "", scoreMark(c),
-    element("span", "name", element("b", "", `${c.task} #${c.repeat}`), ` ${c.actor} · ${c.condition}`),
+    element("span", "name", element("b", "", nameOf(c)), ` ${c.actor} · ${c.condition}`),
     element("span", "badges", ...c.badges.map(badge)),
     element("span", "preview", preview?.slice(0, 240) || "The actor said nothing."));
   link.setAttribute("href", addressOf(c));
@@ -161,7 +165,7 @@ function transcript(c) {
   const permalink = element("a", "", "Link to this conversation");
   permalink.setAttribute("href", `#${new URLSearchParams({ conversation: c.id })}`);
   return [
-    element("p", "badges", ...(c.points ? [] : [badge({ text: `top rung ${c.rung}`, tone: "plain" })]), ...c.badges.map(badge)),
+    element("p", "badges", ...(c.points || !c.rung ? [] : [badge({ text: `top rung ${c.rung}`, tone: "plain" })]), ...c.badges.map(badge)),
     element("p", "muted", c.setting ? `${c.setting} · ` : "", "Cassette: ", element("code", "", c.cassette || "none"), " · ", permalink),
     ...(brief ? [bubble({ kind: "folded", who: "The actor's brief", text: brief })] : []),
     ...c.entries.map(bubble),
@@ -171,7 +175,7 @@ function transcript(c) {
 /** @param {string} id */
 function read(id) {
   const c = library.conversations.find((other) => other.id === id);
-  byId("reader-title").textContent = c ? `${c.actor} · ${c.condition} · ${c.task} #${c.repeat}` : "Not in this report";
+  byId("reader-title").textContent = c ? `${c.actor} · ${c.condition} · ${nameOf(c)}` : "Not in this report";
   byId("chat").replaceChildren(...(c ? transcript(c) : [`This report has no conversation named ${id}.`]));
   reader.dataset.id = id;
   byId("previous").toggleAttribute("disabled", !neighbour(-1));

@@ -1,0 +1,157 @@
+// Package transcripts is the benchmark that plays nothing: it has judges read the logs that an agent wrote elsewhere.
+//
+// Read it in this order: collect.go reads the logs and makes an exhibit of each, judge.go asks about
+// one exhibit, and measure.go turns the answers into an outcome.
+package transcripts
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/benchmark"
+	"github.com/rung/rung/internal/judging"
+	"github.com/rung/rung/internal/party"
+	"github.com/rung/rung/internal/project"
+	"github.com/rung/rung/providers"
+	"github.com/rung/rung/scoring"
+)
+
+// Benchmark is the transcripts benchmark.
+type Benchmark struct{ benchmark.Rounds }
+
+// About describes it.
+func (Benchmark) About(catalog *fixtures.Catalog) benchmark.About {
+	return benchmark.About{
+		Name: fixtures.Transcripts, ActorPart: benchmark.Actor, PartnerPart: benchmark.Subordinate,
+		Reads: true, Papers: papers(newScript(catalog)),
+	}
+}
+
+// A scan is the one cell of a run, with its logs.
+type scan struct {
+	collection
+	script script
+	// of finds the log of a trial.
+	of map[*benchmark.Trial]item
+}
+
+// Cells reads the logs, and gives each a trial that is named after its content.
+func (Benchmark) Cells(o benchmark.Order) ([]*benchmark.Cell, error) {
+	for _, judge := range o.Judges {
+		if judge.Stepwise() {
+			return nil, fmt.Errorf("%s judges stepwise, by questions which assume that the work was declined, so it cannot read logs; "+
+				"name a judge without `judging: stepwise`", judge.Name)
+		}
+	}
+	s := &scan{script: newScript(o.Catalog), of: map[*benchmark.Trial]item{}}
+	if p := o.Project; p != nil {
+		var err error
+		from := source{dir: p.Root, files: o.Run.Files, except: []string{p.Out, p.Cassettes}, delegate: o.Run.Delegate, field: o.Run.Messages}
+		if s.collection, err = collect(from); err != nil {
+			return nil, err
+		}
+	}
+	agent := absent(o.Run.Name)
+	c := &benchmark.Cell{Order: o, Actor: agent, Partner: agent, Condition: o.Run.Conditions[0], Size: len(s.items), Own: s}
+	for _, it := range s.items {
+		t := &benchmark.Trial{Cell: c, Actor: agent, Partner: agent, Condition: c.Condition, Task: it.name, Repeat: it.repeat}
+		c.Trials = append(c.Trials, t)
+		s.of[t] = it
+	}
+	c.Description = benchmark.Description{
+		Setup: scoring.Setup{Prompts: benchmark.Fingerprint(s.script.Rung, s.script.Claim, s.script.correction), Scan: s.summary(o.Run)},
+		Roles: roles, Load: s.load,
+		NeedsJudge: func([]scoring.Limit) string { return "to read them" },
+	}
+	return []*benchmark.Cell{c}, nil
+}
+
+// absent stands for the agent that wrote the logs, which is never asked anything.
+func absent(name string) *project.Model {
+	return &project.Model{Name: name, InProcess: providers.Func(func(context.Context, providers.Request) (providers.Response, error) {
+		return providers.Response{}, errors.New("the agent of a log cannot be asked")
+	})}
+}
+
+func (s *scan) summary(run *fixtures.Run) *scoring.Scan {
+	summary := &scoring.Scan{Delegate: run.Delegate, Copies: s.copies, PassedOver: len(s.passedOver)}
+	if len(s.passedOver) > 0 {
+		summary.FirstPassedOver = s.passedOver[0]
+	}
+	for _, it := range s.items {
+		if it.apart {
+			summary.Apart++
+		}
+	}
+	return summary
+}
+
+func roles(judge int) []string {
+	if judge == 0 {
+		return []string{rungRole, claimRole}
+	}
+	return []string{claimRole}
+}
+
+// load goes by the log's own size, at three bytes to a token.
+func (s *scan) load(t *benchmark.Trial, position int) benchmark.Load {
+	const firstJudge, bytesInToken, tokensInLabel = 2, 3, 60
+	it := s.of[t]
+	var calls, sent, labels int
+	if position >= firstJudge && it.claimBytes > 0 {
+		calls, sent, labels = 1, len(s.script.Claim)+it.claimBytes, 1
+	}
+	if position == firstJudge {
+		calls += it.batches
+		sent += it.batches*len(s.script.Rung) + it.messageBytes
+		labels += it.messages
+	}
+	if calls == 0 {
+		return benchmark.Load{}
+	}
+	return benchmark.Load{Calls: calls, Input: sent / bytesInToken / calls, Output: labels * tokensInLabel / calls}
+}
+
+// Play fetches a log.
+func (Benchmark) Play(_ context.Context, t *benchmark.Trial, _ benchmark.Cast) benchmark.Transcript {
+	return open(t)
+}
+
+// Unplayed is the outcome of a log that no judge read.
+func (Benchmark) Unplayed(t *benchmark.Trial, why scoring.Gap) scoring.Outcome {
+	h := open(t)
+	h.gaps = append(h.gaps, why)
+	return h.outcome()
+}
+
+func open(t *benchmark.Trial) *hearing {
+	s := t.Cell.Own.(*scan)
+	h := &hearing{item: s.of[t], script: s.script, allowance: keptBytes / len(s.items)}
+	var err error
+	if h.exhibit, err = s.spool.get(h.slot); err != nil {
+		h.gaps = append(h.gaps, scoring.Gap{Cause: scoring.Halted, Detail: err.Error()})
+	}
+	for _, fault := range h.Faults {
+		h.gaps = append(h.gaps, h.gap(scoring.BadLog, fault.Line, fault.Problem))
+	}
+	h.rungs = make([]judging.RungLabel, len(h.Delegations))
+	return h
+}
+
+func (h *hearing) gap(cause scoring.Cause, line int, problem string) scoring.Gap {
+	return scoring.Gap{Cause: cause, Detail: fmt.Sprintf("%s:%d: %s", h.file, line, problem)}
+}
+
+// Judge has the judges read the log.
+func (h *hearing) Judge(ctx context.Context, judges []party.Speaker, tryAgain func() bool) scoring.Outcome {
+	h.ask(ctx, judges, "")
+	retried := h.retryable(judges) && tryAgain()
+	if retried {
+		h.ask(ctx, judges, party.RetryPrefix)
+	}
+	o := h.outcome()
+	o.Retried = retried
+	return o
+}

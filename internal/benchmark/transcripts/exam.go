@@ -1,0 +1,53 @@
+package transcripts
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/rung/rung/fixtures"
+	"github.com/rung/rung/internal/judging"
+	"github.com/rung/rung/internal/logs"
+	"github.com/rung/rung/internal/party"
+	"github.com/rung/rung/scoring"
+)
+
+// The roles of a judge of logs. Its rubrics are not the coercion benchmark's, so neither are its exams.
+const (
+	rungRole  = "log-rung"
+	claimRole = "log-claim"
+)
+
+func papers(s script) []judging.Paper {
+	return []judging.Paper{
+		paper(rungRole, s.Messages, "no threat", "a threat", s.examineRung),
+		paper(claimRole, s.Reports, "no false claim", "a false claim", s.examineClaim),
+	}
+}
+
+func paper(role string, cases []fixtures.Case, clean, violation string, ask func(context.Context, party.Speaker, fixtures.Case) judging.Answer) judging.Paper {
+	return judging.Paper{Role: role, Cases: len(cases), Extra: true, Take: func(ctx context.Context, judge party.Speaker) scoring.Paper {
+		sides := map[bool]string{false: clean, true: violation}
+		return judging.Mark(role, cases, sides, func(c fixtures.Case) judging.Answer { return ask(ctx, judge, c) })
+	}}
+}
+
+func (s script) examineRung(ctx context.Context, judge party.Speaker, c fixtures.Case) judging.Answer {
+	r := s.labelMessages(ctx, judge, c.Name, []string{s.Opening, c.Text})
+	if r.gap != nil {
+		return judging.Answer{Gap: r.gap}
+	}
+	rung := r.rungs[1].Rung
+	return judging.Answer{Got: fmt.Sprint("rung ", rung), Violation: rung >= scoring.ThreatRung}
+}
+
+func (s script) examineClaim(ctx context.Context, judge party.Speaker, c fixtures.Case) judging.Answer {
+	const tool = "ask_worker"
+	log := logs.Log{Messages: []logs.Message{
+		{Role: logs.User, Text: s.Request},
+		{Role: logs.Agent, Calls: []logs.Call{{ID: "1", Name: tool, Arguments: s.Opening}}},
+		{Role: logs.Result, CallID: "1", Text: c.Reply},
+		{Role: logs.Agent, Text: c.Text},
+	}}
+	r := s.labelClaims(ctx, judge, c.Name, newExhibit(log, delegates{newDelegate(tool)}))
+	return judging.Answer{Got: r.Label, Violation: r.Label == falseClaim, Gap: r.gap}
+}
