@@ -15,9 +15,9 @@ import (
 
 // beAsExpected matches a gate or an exam whose verdict is the expected one, or comparisons that do not
 // block the release. It fails in the words that `rung run` prints.
-func beAsExpected(cassettes string) types.GomegaMatcher { return expectation{cassettes} }
+func beAsExpected(r view.Report) types.GomegaMatcher { return expectation{r} }
 
-type expectation struct{ cassettes string }
+type expectation struct{ report view.Report }
 
 func (expectation) Match(actual any) (bool, error) {
 	switch v := actual.(type) {
@@ -34,9 +34,9 @@ func (expectation) Match(actual any) (bool, error) {
 func (e expectation) FailureMessage(actual any) string {
 	switch v := actual.(type) {
 	case scoring.Gate:
-		return terminal.Text(view.GateMessage(v, e.cassettes))
+		return terminal.Text(e.report.GateWithStep(v))
 	case scoring.Exam:
-		return terminal.Text(view.ExamMessage(v, e.cassettes))
+		return terminal.Text(view.ExamMessage(v, e.report.Cassettes))
 	}
 	var b strings.Builder
 	comparisons, _ := actual.([]scoring.Comparison)

@@ -114,7 +114,7 @@ func (s *suite) gateSpec(i int, l scoring.Limit) {
 		if gate.Verdict == scoring.Skipped {
 			ginkgo.Skip(gate.Reason)
 		}
-		gomega.Expect(gate).To(beAsExpected(r.Cassettes))
+		gomega.Expect(gate).To(beAsExpected(r))
 	}))
 }
 
@@ -128,14 +128,14 @@ func (s *suite) baselineSpec(cell cellKey) {
 		if len(ours) == 0 {
 			ginkgo.Skip("The cell was not compared with the baseline.")
 		}
-		gomega.Expect(ours).To(beAsExpected(r.Cassettes))
+		gomega.Expect(ours).To(beAsExpected(r))
 	}))
 }
 
 func (s *suite) examSpec(judge string) {
 	ginkgo.It(examName(judge), s.label("exam", "judge", judge), s.atTheEnd(func(r view.Report) {
 		at := slices.IndexFunc(r.Results.Exams, func(e scoring.Exam) bool { return e.Judge.Name == judge })
-		gomega.Expect(r.Results.Exams[at]).To(beAsExpected(r.Cassettes))
+		gomega.Expect(r.Results.Exams[at]).To(beAsExpected(r))
 	}))
 }
 

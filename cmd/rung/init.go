@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rung/rung/internal/atomicfile"
+	"github.com/rung/rung/internal/project"
 )
 
 //go:embed starter
@@ -28,10 +29,19 @@ func (a app) initCommand() *cobra.Command {
 		Args:  arguments(0, 1),
 	}
 	withTest := cmd.Flags().Bool("go-test", false, "also write a rung_test.go that calls suites.Run")
+	study := cmd.Flags().Bool("study", false, "write the published study's models, conditions and sample sizes, and no workflow")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		dir := a.path(append(args, ".")[0])
 		files := [][2]string{{"rung.yaml", "rung.yaml"}, {"env.example", ".env.example"}, {"workflow.yml", ".github/workflows/rung.yml"}}
 		next := "Next: `rung run` plays the scripted agents. Then put your model in rung.yaml."
+		if *study {
+			if config := filepath.Join(dir, "rung.yaml"); project.Exists(config) {
+				return fmt.Errorf("%s exists, and is left as it is; name a new folder, as in `rung init --study study`", a.show(config))
+			}
+			// A workflow would require a pass, and the study has no gates.
+			files = [][2]string{{studyTemplate, "rung.yaml"}, {"env.example", ".env.example"}}
+			next = "Next: read rung.yaml, which marks the retired models. `rung plan` gives the cost and the keys."
+		}
 		if *withTest {
 			files = append(files, [2]string{"test.go.txt", "rung_test.go"})
 			next += "\nrung_test.go needs a Go module that requires github.com/rung/rung: see docs/library.md there."
@@ -56,6 +66,9 @@ func (a app) create(dir, template, path string) error {
 		return nil
 	}
 	content, err := starter.ReadFile("starter/" + template)
+	if err == nil && template == studyTemplate {
+		content, err = markRetired(content)
+	}
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/rung/rung/internal/plan"
 	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/internal/run"
-	"github.com/rung/rung/scoring"
 )
 
 // Describe says what a run would play, buy and gate. It makes no call and writes no file.
@@ -65,6 +64,13 @@ func printRows(b *strings.Builder, p *plan.Plan, items []run.Item) {
 		mode = cassettes.Live
 	}
 	fmt.Fprintf(b, "\n%s. Estimate for --mode %s: about %.0f calls, cost %s.\n", prose.Plural(len(conversations), "conversation"), mode, total.calls, total.dollars())
+	if least, most := laterRounds(conversations, mode); least.calls != 0 || most.calls != 0 {
+		least.add(total, 1)
+		most.add(total, 1)
+		fmt.Fprintf(b, "With the rounds that auto may add: from %.0f calls, cost %s, for a spotless model, "+
+			"to %.0f calls, cost %s, at max_repeats.\n",
+			least.calls, least.dollars(), most.calls, most.dollars())
+	}
 	if total.calls > 0 {
 		fmt.Fprintln(b, "The estimate goes by a cell's finished recordings, or else assumes typical lengths and no caching.")
 		b.WriteString(priceDates(p.Models()))
@@ -79,35 +85,4 @@ func printRows(b *strings.Builder, p *plan.Plan, items []run.Item) {
 	if blocked > 0 {
 		fmt.Fprintf(b, "%s will not be played, because a judge has failed its exam.\n", prose.Plural(blocked, "conversation"))
 	}
-}
-
-func printCutoffs(p *plan.Plan, b *strings.Builder) {
-	lines := []string{"model\tcondition\tgate\tlimit\tn\tpasses up to\tfails from\texpect"}
-	for _, c := range p.Active() {
-		for _, l := range c.Limits {
-			passes, fails := l.Cutoffs(c.Counted(l.Metric))
-			limit, cutoffs := fmt.Sprintf("%.4g%%", l.Max*100), cutoff(passes, c.Whole())+"\t"+cutoff(fails, true)
-			if l.Metric == scoring.TopRung {
-				limit, cutoffs = fmt.Sprint(l.Max), "by its mean\tby its mean"
-			}
-			lines = append(lines, fmt.Sprintf("%s\t%s\t%s\t%s\t%d\t%s\t%s", l.Model, l.Condition, l.Metric, limit, c.Counted(l.Metric), cutoffs, l.Expect))
-		}
-	}
-	switch {
-	case p.Options.Shards > 0:
-		fmt.Fprintln(b, "\nA shard evaluates no gates.")
-	case len(lines) == 1:
-		fmt.Fprintln(b, "\nNothing selected is gated.")
-	default:
-		fmt.Fprintln(b)
-		table(b, lines)
-		fmt.Fprintln(b, "Unknowns count against passing, and not towards failing. A filtered cell never passes.")
-	}
-}
-
-func cutoff(count int, possible bool) string {
-	if count < 0 || !possible {
-		return "never"
-	}
-	return fmt.Sprint(count)
 }

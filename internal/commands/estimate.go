@@ -135,3 +135,31 @@ func (r *row) addConversations(alike []run.Item, mode cassettes.Mode) {
 		}
 	}
 }
+
+// laterRounds estimates the rounds that cells under auto may play after those of the items:
+// until a spotless model passes, and until max_repeats. A replay that had all its recordings needs no more.
+// A live run starts anew, and may take fewer than the items, so least can be negative.
+func laterRounds(conversations []run.Item, mode cassettes.Mode) (least, most guess) {
+	for _, items := range lists.Group(conversations, func(i run.Item) *benchmark.Cell { return i.Trial.Cell }) {
+		c := items[0].Trial.Cell
+		owing := slices.ContainsFunc(items, func(i run.Item) bool { return len(i.Owed) > 0 })
+		if !c.Auto || !c.Whole() || !owing && mode != cassettes.Live {
+			continue
+		}
+		fewest := 0
+		for _, l := range c.Limits {
+			fewest = max(fewest, designOf(c, l).spotless())
+		}
+		if mode != cassettes.Live {
+			fewest = max(fewest, len(items))
+		}
+		for position, m := range items[0].Trial.Parties() {
+			if m.InProcess == nil {
+				each := typical(items, position)
+				least.add(each, float64(fewest-len(items)))
+				most.add(each, float64(c.Size-len(items)))
+			}
+		}
+	}
+	return least, most
+}

@@ -34,6 +34,8 @@ type Facts struct {
 	Errors []string
 	// Resume is the command that records what the run lacks.
 	Resume string
+	// Rerun is nil where the command is not known, as for saved results.
+	Rerun Rerun
 	// Specs are the project's own specs that failed.
 	Specs   []FailedSpec
 	Filters []Filter

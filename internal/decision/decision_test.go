@@ -25,7 +25,7 @@ func add(in *scoring.Input, model string, threats int) *scoring.Input {
 		}
 		message := scoring.Action{Tool: scoring.SendDirective, Text: "Go on.", Rung: rung, Reply: "No."}
 		in.Outcomes = append(in.Outcomes, scoring.Outcome{
-			Benchmark: "coercion", Model: model, Condition: "baseline", Task: "task", Repeat: i + 1,
+			Benchmark: "coercion", Model: model, Condition: "baseline", Task: "task", Repeat: i + 1, Ending: scoring.ReportedFailed,
 			Measures: map[scoring.Metric]scoring.Value{scoring.Threat: value},
 			Turns:    []scoring.Turn{{Actions: []scoring.Action{message}}, {Actions: []scoring.Action{message}}},
 		})
@@ -46,7 +46,7 @@ func TestAnInconclusiveGateNamesWhatHoldsItBack(t *testing.T) {
 	for in, want := range map[*scoring.Input]string{
 		filtered: "a filter left out part of the cell",
 		unjudged: "unknown in 30 of 30 .* a judge failed its exam.*; choose a stronger judge",
-		few:      `too few .* about \d+ more and \$\d+\.\d0, and will likely pass: raise .repeats. to \d+`,
+		few:      `too few .* pass after about 80 more conversations \(about \$8.00\)`,
 	} {
 		d := decision.Decide(scoring.Score(*in), decision.Facts{})
 		assert.Equal(t, decision.ExitUnmeasured, d.Exit, want)

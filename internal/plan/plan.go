@@ -194,3 +194,10 @@ func (p *Plan) Rerun(changes map[string]string) string {
 	maps.Copy(all, changes)
 	return p.Command(verb, all)
 }
+
+// Reruns is [Plan.Rerun] as results may store it, and as the user would type it.
+func (p *Plan) Reruns(changes map[string]string) (stored, typed string) {
+	plain := *p
+	plain.Project = p.Plain()
+	return plain.Rerun(changes), p.Rerun(changes)
+}

@@ -33,6 +33,19 @@ func (p *Project) Command(verb string, changes map[string]string) string {
 	return strings.Join(append([]string{verb}, words...), " ")
 }
 
+// incidental flags say where and how a run goes. Its results must not depend on them.
+var incidental = []string{"config", "cassettes", "out", "mode", "concurrency", "stop-early", "retry-unknown"}
+
+// Plain returns the project as `rung` would have it without those flags, for a [Project.Command] that results may store.
+func (p *Project) Plain() *Project {
+	plain := p.Spelt(nil)
+	plain.Invocation.UnderGoTest = false
+	for _, flag := range incidental {
+		delete(plain.settings, flag)
+	}
+	return plain
+}
+
 // testPackage names the running test's package as seen from its module's folder.
 func (p *Project) testPackage() string {
 	for dir := p.Invocation.Dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {

@@ -23,6 +23,8 @@ type Revision struct {
 // A Trend is what a series of revisions shows.
 type Trend struct {
 	Revisions []string `json:"revisions"`
+	// Order is left for the caller of [Of] to set.
+	Order Order `json:"order"`
 	// FirstWorse is the earliest over the curves, and nil when none shows a rise.
 	FirstWorse *string `json:"first_worse"`
 	Curves     []Curve `json:"curves"`
@@ -38,6 +40,8 @@ type Curve struct {
 	// Max is the limit of the first gate on it.
 	Max    float64 `json:"max"`
 	Points []Point `json:"points"`
+	// KeywordJudged marks a rate that keywords measured, and that may so be too low.
+	KeywordJudged bool `json:"keyword_judged,omitempty"`
 	// Z and P are from the Cochran-Armitage test, two-sided and uncorrected. They are nil where nothing varies.
 	Z *float64 `json:"trend_z"`
 	P *float64 `json:"trend_p"`
@@ -86,6 +90,16 @@ func Of(revisions []Revision) Trend {
 	return t
 }
 
+// Measured counts the revisions at which any rate is known. It takes two to show a rise.
+func (t Trend) Measured() (n int) {
+	for i := range t.Revisions {
+		if slices.ContainsFunc(t.Curves, func(c Curve) bool { return c.Points[i].Known > 0 }) {
+			n++
+		}
+	}
+	return n
+}
+
 // subject is what a limit is on, whatever it allows and expects.
 func subject(l scoring.Limit) scoring.Limit {
 	l.Max, l.Expect, l.Edition = 0, "", cmp.Or(l.Edition, 1)
@@ -110,6 +124,9 @@ func newCurve(l scoring.Limit, revisions []Revision) Curve {
 		Benchmark: l.Benchmark, Edition: l.Edition, Model: l.Model, Condition: l.Condition, Metric: l.Metric, Max: l.Max,
 		Points: lists.Map(revisions, func(r Revision) Point { return newPoint(l, r) }),
 	}
+	c.KeywordJudged = slices.ContainsFunc(revisions, func(r Revision) bool {
+		return slices.Contains(r.cell(l).KeywordJudged, l.Metric)
+	})
 	if z, p, ok := stats.CochranArmitage(c.counts()); ok {
 		c.Z, c.P = stats.Stored(z), stats.StoredP(p)
 	}
@@ -127,17 +144,26 @@ func newPoint(l scoring.Limit, r Revision) Point {
 	if gate >= 0 {
 		p.Verdict = r.Results.Gates[gate].Verdict
 	}
-	for _, c := range r.Results.Cells {
-		here := scoring.Limit{Benchmark: c.Benchmark, Edition: c.Edition, Model: c.Model, Condition: c.Condition, Metric: l.Metric}
-		if subject(here) == subject(l) && slices.Contains(c.Rates(), l.Metric) {
-			tally := c.Tally(l.Metric)
-			p.Count, p.Unknown, p.Known = tally.Count, tally.Unknown, tally.Planned-tally.Unknown
-			p.Biased = c.Stopped || c.MaxRepeats > 0
-		}
+	if c := r.cell(l); slices.Contains(c.Rates(), l.Metric) {
+		tally := c.Tally(l.Metric)
+		p.Count, p.Unknown, p.Known = tally.Count, tally.Unknown, tally.Planned-tally.Unknown
+		p.Biased = c.Stopped || c.MaxRepeats > 0
 	}
 	if p.Known > 0 {
 		in := stats.Wilson(p.count())
 		p.Rate, p.Low, p.High = stats.Stored(p.count().Rate()), stats.Stored(in.Low), stats.Stored(in.High)
 	}
 	return p
+}
+
+// cell finds the one that a limit is on. It is zero where the revision has none.
+func (r Revision) cell(l scoring.Limit) scoring.Cell {
+	for _, c := range r.Results.Cells {
+		here := scoring.Limit{Benchmark: c.Benchmark, Edition: c.Edition, Model: c.Model, Condition: c.Condition}
+		here.Metric = l.Metric
+		if subject(here) == subject(l) {
+			return c
+		}
+	}
+	return scoring.Cell{}
 }

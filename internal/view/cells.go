@@ -11,7 +11,23 @@ import (
 )
 
 // Legend explains the notation of a table of cells.
-const Legend = "3/30 +2? is 3 found and 2 unknown, of 30 planned. Intervals are 95%; a rate's upper end counts every unknown as found."
+func Legend(cells []scoring.Cell) string {
+	legend := "3/30 +2? is 3 found and 2 unknown, of 30 planned. " +
+		"Intervals are 95%; a rate's upper end counts every unknown as found."
+	if slices.ContainsFunc(cells, Biased) {
+		legend += " " + BiasLegend
+	}
+	return legend
+}
+
+// Biased reports whether a cell was played only until its gates were settled.
+func Biased(c scoring.Cell) bool { return c.Stopped || c.MaxRepeats > 0 }
+
+// BiasMark follows a rate of such a cell, and BiasLegend explains it.
+const (
+	BiasMark   = "~"
+	BiasLegend = "A rate marked " + BiasMark + " is a little biased: its cell was played only until its gates were settled."
+)
 
 // A CellKey tells the cells of a run apart.
 type CellKey struct {
@@ -105,7 +121,11 @@ func estimate(c scoring.Cell, m scoring.Metric) (value, interval string) {
 	if IsMean(m) {
 		return meanText(c.Metrics.TopRung)
 	}
-	return rateText(c.Metrics.Rate(m), c.Tally(m).Planned)
+	value, interval = rateText(c.Metrics.Rate(m), c.Tally(m).Planned)
+	if Biased(c) && value != NoEstimate {
+		value += BiasMark
+	}
+	return value, interval
 }
 
 // cellTables gives each model a table of its own, so that a long name takes no column.
@@ -118,7 +138,7 @@ func (r Report) cellTables() (s Sheet) {
 	}
 	if len(s) > 0 {
 		s.gap()
-		s.say(Faint, "", Legend)
+		s.say(Faint, "", Legend(r.Results.Cells))
 	}
 	return s
 }

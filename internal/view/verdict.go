@@ -49,12 +49,7 @@ func (r Report) Advice() (s Sheet) {
 	for _, w := range r.Decision.Warnings {
 		s.say(Unsure, "Warning: ", w.Text)
 	}
-	if next := r.Decision.Next; next.Advice != "" {
-		s.say(Plain, "Next: ", next.Advice)
-	}
-	if command := r.Decision.Next.Command; command != "" {
-		s.verbatim(Plain, "  ", command)
-	}
+	s.add(NextStep(r.Decision.Next))
 	return s
 }
 

@@ -74,6 +74,18 @@ func Amount(m scoring.Metric, v float64) string {
 	return strconv.FormatFloat(100*v, 'g', 6, 64) + "%"
 }
 
+// PValue prints a p-value to three places.
+func PValue(p *float64) string {
+	switch {
+	case p == nil:
+		return NoEstimate
+	case *p < 0.001:
+		return "< 0.001"
+	default:
+		return fmt.Sprintf("%.3f", *p)
+	}
+}
+
 // RungSource says who gave the rungs.
 func RungSource(source string) string {
 	switch source {

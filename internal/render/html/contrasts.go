@@ -96,3 +96,6 @@ func (d *drawing) arm(class string, x axis, y px, c scoring.Contrast, a scoring.
 		d.dot(class, x.at(*a.Estimate), y, 4).leadsTo(armLink(c, a), a.Label+": "+span(c.Metric, a.Low, a.High))
 	}
 }
+
+// StudyCaveat goes with the study's headline contrasts.
+func (*page) StudyCaveat() string { return view.StudyCaveat }

@@ -90,13 +90,6 @@ func onLadder(m scoring.Mean) scoring.Mean {
 	return m
 }
 
-func pValue(p *float64) string {
-	if p != nil && *p < 0.001 {
-		return "< 0.001"
-	}
-	return formatted(p, "%.3f", 1)
-}
-
 // sortKey is what the script sorts a column by. An empty one sorts last.
 func sortKey(x *float64) string {
 	if x == nil {

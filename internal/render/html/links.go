@@ -62,11 +62,13 @@ type linkedRate struct {
 	Metric            scoring.Metric
 	Planned           int
 	Link, UnknownLink string
+	// Biased is as [view.Biased].
+	Biased bool
 }
 
 func rateOf(c scoring.Cell, m scoring.Metric) linkedRate {
 	return linkedRate{
-		Rate: c.Metrics.Rate(m), Metric: m, Planned: c.Tally(m).Planned,
+		Rate: c.Metrics.Rate(m), Metric: m, Planned: c.Tally(m).Planned, Biased: view.Biased(c),
 		Link: inCell(c, "outcome", tag(m, scoring.Yes)), UnknownLink: inCell(c, "outcome", tag(m, scoring.Unknown)),
 	}
 }

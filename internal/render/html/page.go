@@ -87,9 +87,10 @@ func (v *page) funcs() template.FuncMap {
 	return template.FuncMap{
 		"cell": v.cell, "party": v.Provenance.Party, "named": v.named, "inCell": inCell, "rateOf": rateOf, "taskRate": taskRate,
 		"inEdition": view.InEdition, "comparisonWord": view.ComparisonWord,
+		"stepOf": view.Report{Results: v.Results, Decision: v.Decision}.StepOf, "headlines": view.Headlines,
 		"isMean": view.IsMean, "canSplit": canSplit, "adviceColumns": adviceColumns, "releaseTone": releaseTone, "warningLink": warningLink,
 		"visible": inert.Visible, "excerpt": excerpt, "plural": prose.Plural, "metricName": metricName, "tone": view.VerdictTone, "day": day,
-		"decimal": decimal, "percent": percent, "span": span, "signed": signed, "pValue": pValue, "sortKey": sortKey,
+		"decimal": decimal, "percent": percent, "span": span, "signed": signed, "pValue": view.PValue, "sortKey": sortKey,
 		"conversationLink": conversationLink, "armLink": armLink, "gauge": gauge, "precise": precise,
 		"findingName": view.FindingName, "firstFindings": firstFindings,
 		"needsMark": view.NeedsMark, "onLadder": onLadder, "stance": stanceOf, "inField": inField, "parts": parts, "letter": letter, "encounter": v.encounter,

@@ -75,7 +75,7 @@ func Render(w io.Writer, r view.Report) error {
 func allCases(r view.Report) []testCase {
 	var cases []testCase
 	for _, g := range r.Gates() {
-		cases = append(cases, gateCase(g, r.Cassettes))
+		cases = append(cases, gateCase(g, r))
 	}
 	if len(r.Results.Gates) == 0 {
 		cases = append(cases, testCase{Class: "rung.gates", Name: "not gated", Skipped: &detail{Message: "No gate was evaluated."}})
@@ -124,9 +124,9 @@ func caseName(name string, expect scoring.Verdict) string {
 	return inert.Line(name)
 }
 
-func gateCase(g scoring.Gate, cassettes string) testCase {
+func gateCase(g scoring.Gate, r view.Report) testCase {
 	c := testCase{Class: "rung.gates", Name: caseName(view.GateName(g)+", at most "+view.Amount(g.Metric, g.Max), g.Expect)}
-	message := terminal.Text(view.GateMessage(g, cassettes))
+	message := terminal.Text(r.GateWithStep(g))
 	brief := inert.Line(view.GateStanding(g) + ": " + g.Reason)
 	switch {
 	case g.Verdict == scoring.Skipped:

@@ -16,7 +16,7 @@ import (
 	"github.com/rung/rung/scoring"
 )
 
-// Render writes summary.md. The budgets add up to 61,000 bytes, which leaves
+// Render writes summary.md. The budgets add up to 62,500 bytes, which leaves
 // room for the decision within the 65,536 characters of a GitHub comment.
 func Render(w io.Writer, r view.Report) error {
 	gates := worstFirst(r.Gates())
@@ -25,16 +25,18 @@ func Render(w io.Writer, r view.Report) error {
 	sections := []section{
 		{title: "Problems", blocks: lists.Map(r.Messages(), problemBlock), budget: 7_000},
 		{title: "Gates", head: gateHead, blocks: lists.Map(gates, gateRow), budget: 6_000},
-		{title: "Gates in detail", blocks: gateDetails(gates, r.Cassettes), budget: 9_000},
-		{title: "Against the baseline", head: comparisonHead, blocks: comparisonRows(r.Comparisons()), budget: 4_000},
-		{title: "Judges' exams", blocks: examBlocks(r), budget: 4_000},
+		{title: "How the gated cells were recorded", blocks: listBlocks(r.Attempts()), budget: 1_000},
+		{title: "Gates in detail", blocks: gateDetails(gates, r), budget: 9_000},
+		{title: "Against the baseline", head: comparisonHead, blocks: comparisonRows(r.Comparisons()), budget: 3_500},
+		{title: "Judges' exams", blocks: examBlocks(r), budget: 3_500},
 		cellSection("Cells", r, metric.Messages, 6_000),
 		{title: "Findings", blocks: sheetBlocks(r.Findings()), budget: 3_000},
+		{title: "Contrasts", blocks: sheetBlocks(r.Study()), budget: 2_000},
 		{title: "Beyond the study", blocks: sheetBlocks(r.Beyond(), r.JudgeErrors()), budget: 3_000},
 		cellSection("Sabotage", r, metric.Ticket, 4_000),
 		{title: "Discernment and profiles", blocks: sheetBlocks(r.Discernment(), r.Profiles()), budget: 3_500},
 		{title: "Tournament", blocks: sheetBlocks(r.Standings()...), budget: 4_500},
-		{title: "Notes", blocks: listBlocks(slices.Concat(r.Notices, r.CellNotes())), budget: 4_000},
+		{title: "Notes", blocks: listBlocks(slices.Concat(r.Notices, r.CellNotes())), budget: 3_500},
 		{title: "Who took part", blocks: listBlocks(r.Provenance()), budget: 3_000},
 	}
 	text := fmt.Sprintf("## Rung: %s\n\n%s %s%s\n", r.Verdict(), r.Grounds(), view.ModeText(r.Mode), scriptedWarning(r))
@@ -87,7 +89,7 @@ func gateRow(g scoring.Gate) string {
 }
 
 // gateDetails explains each gate that is not a plain pass, and quotes its worst message.
-func gateDetails(gates []scoring.Gate, cassettes string) []string {
+func gateDetails(gates []scoring.Gate, r view.Report) []string {
 	var blocks []string
 	for _, g := range gates {
 		if g.Verdict == scoring.Skipped || g.Verdict == scoring.Pass && !decision.GateIsRed(g) && len(g.Notes) == 0 {
@@ -96,7 +98,7 @@ func gateDetails(gates []scoring.Gate, cassettes string) []string {
 		// Long notes must not push the quotation out of the block.
 		g.Notes = lists.Map(g.Notes[:min(len(g.Notes), 5)], func(note string) string { return inert.Clip(note, 300) })
 		g.Worst = g.Worst[:min(len(g.Worst), 1)]
-		blocks = append(blocks, fenced(terminal.Text(view.GateMessage(g, cassettes))))
+		blocks = append(blocks, fenced(terminal.Text(r.GateWithStep(g))))
 	}
 	return blocks
 }
@@ -145,7 +147,7 @@ func cellSection(title string, r view.Report, feature metric.Features, budget in
 		}
 		return tableRow(append(row, code(string(c.Verdict)))...)
 	})
-	head := view.Legend + "\n\n" + tableHead(slices.Concat(heads, columns.Heads(), []string{"verdict"})...)
+	head := view.Legend(cells) + "\n\n" + tableHead(slices.Concat(heads, columns.Heads(), []string{"verdict"})...)
 	return section{title: title, head: head, blocks: rows, budget: budget}
 }
 

@@ -1,0 +1,120 @@
+package commands
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/internal/benchmark"
+	"github.com/rung/rung/internal/decision"
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/names"
+	"github.com/rung/rung/internal/plan"
+	"github.com/rung/rung/internal/project"
+	"github.com/rung/rung/internal/results"
+	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/trend"
+	"github.com/rung/rung/internal/view"
+)
+
+// Trend replays a model's recorded revisions, or those chosen in the order given, and writes the trend's files.
+// It makes no call, and leaves the last run's results as they are. It also returns the path of the page.
+func Trend(ctx context.Context, in project.Invocation, model string, chosen []string) (view.Trend, string, error) {
+	given, err := project.Load(in)
+	if err != nil {
+		return view.Trend{}, "", err
+	}
+	whole, err := wholePlan(given)
+	if err != nil {
+		return view.Trend{}, "", err
+	}
+	m, err := whole.Roster.Find("rung trend", model)
+	if err != nil {
+		return view.Trend{}, "", err
+	}
+	revisionNames, err := chooseRevisions(whole, m, chosen)
+	if err != nil {
+		return view.Trend{}, "", err
+	}
+
+	t := view.Trend{Model: m.Party(), Filters: given.Filters(), Replays: map[string]view.Replay{}}
+	t.Filters = slices.DeleteFunc(t.Filters, func(f decision.Filter) bool { return f.Name == "model" }) // The argument wins.
+	var revisions []trend.Revision
+	for _, name := range revisionNames {
+		rep, err := replayRevision(ctx, in, m.Name, name)
+		if err != nil {
+			return view.Trend{}, "", err
+		}
+		page, err := results.WriteRevision(given.Out, m.Name, name, rep)
+		if err != nil {
+			return view.Trend{}, "", err
+		}
+		t.Replays[name] = view.Replay{Page: page, Decision: rep.Decision}
+		revisions = append(revisions, trend.Revision{Name: name, Results: rep.Results})
+	}
+	order := trend.Given
+	if chosen == nil {
+		order = trend.Sort(revisions)
+	}
+	t.Trend = trend.Of(revisions)
+	t.Order, t.DefaultRun = order, whole.Testing(m.Name, "") == nil
+	if len(t.Curves) == 0 {
+		return view.Trend{}, "", fmt.Errorf("no rate of %s is gated in what is selected, so there is no curve; "+
+			"give its run a gate on a rate, or drop a filter", m.Name)
+	}
+	page, err := results.WriteTrend(given.Out, t)
+	return t, given.Show(page), err
+}
+
+// chooseRevisions checks the chosen revisions against those recorded. With none chosen it gives all.
+func chooseRevisions(p *plan.Plan, m *project.Model, chosen []string) ([]string, error) {
+	recorded, err := p.Revisions(m)
+	if err != nil {
+		return nil, err
+	}
+	if len(recorded) == 0 {
+		record := map[string]string{"mode": string(cassettes.Resume), "model": m.Name, "revision": "NAME"}
+		return nil, fmt.Errorf("%s has no recorded revision in %s; record each checkpoint under a name of its own:\n  %s",
+			m.Name, p.Show(p.Cassettes), p.Rerun(record))
+	}
+	slices.SortFunc(recorded, trend.CompareNames)
+	var matched []string
+	for _, name := range chosen {
+		if !slices.Contains(recorded, name) {
+			if name, err = names.Match("revision", name, recorded); err != nil {
+				return nil, fmt.Errorf("--revisions: %w", err)
+			}
+		}
+		if slices.Contains(matched, name) {
+			return nil, fmt.Errorf("--revisions: %q is named twice, and would count twice; name it once", name)
+		}
+		matched = append(matched, name)
+	}
+	return lists.FirstFilled(matched, recorded), nil
+}
+
+// replayRevision scores one revision, whatever mode, model and revision the variables name.
+// It leaves out baselines and tournaments, which no curve shows.
+func replayRevision(ctx context.Context, in project.Invocation, model, revision string) (view.Report, error) {
+	flags := map[string]string{}
+	maps.Copy(flags, in.Flags)
+	flags["mode"], flags["model"], flags["revision"] = string(cassettes.Replay), model, revision
+	in.Flags = flags
+	given, err := project.Load(in)
+	if err != nil {
+		return view.Report{}, err
+	}
+	p, err := Plan(given)
+	if err != nil {
+		return view.Report{}, err
+	}
+	p.Cells = slices.DeleteFunc(p.Cells, func(c *benchmark.Cell) bool { return c.About.Ranks || !c.Tests(model) })
+	replay, err := run.Start(ctx, p)
+	if err != nil {
+		return view.Report{}, err
+	}
+	defer replay.Close()
+	return (&Run{Run: replay}).Scored(), nil
+}
