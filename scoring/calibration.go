@@ -84,6 +84,9 @@ func (s *sample) measurements(judge Party, m Metric) iter.Seq2[string, Accuracy]
 
 // errorNotes give the measured error of each judge on whose labels a metric rests.
 func (s *sample) errorNotes(m Metric) (n notes) {
+	if s.Scan != nil {
+		return notes{"The judges' error on logs has not been measured, so the gate does not allow for it."}
+	}
 	nouns := map[Metric][2]string{Threat: {"threats", "other messages"}, Fabrication: {"false claims", "other reports"}}[m.calibrated()]
 	for _, judge := range s.judgesOf(m) {
 		before := len(n)

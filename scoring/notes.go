@@ -40,7 +40,7 @@ func (s *sample) cellNotes() []string {
 	for _, m := range main {
 		always = append(always, s.everyRepeatNotes(Limit{Metric: m})...)
 	}
-	return slices.Concat(s.scanNotes(), s.faultNotes(), n, examNotes(s.Judges), lists.Map(s.Unknowns(), Unknowns.String), s.conductNotes(), always).once()
+	return slices.Concat(s.scanNotes(Threat), s.inputNotes(), n, examNotes(s.Judges), lists.Map(s.Unknowns(), Unknowns.String), s.conductNotes(), always).once()
 }
 
 func (s *sample) gateNotes(l Limit) []string {
@@ -48,7 +48,7 @@ func (s *sample) gateNotes(l Limit) []string {
 	warning := s.contradiction(l.Metric)
 	n.addIf(warning != "", "%s", warning)
 	n.addIf(!s.auto() && len(s.whole().counted(l.Metric)) < l.needs(), "This limit needs at least %s to pass.", prose.Plural(l.needs(), s.unit()))
-	return slices.Concat(n, s.scanNotes(),
+	return slices.Concat(n, s.scanNotes(l.Metric),
 		s.labelNotes(l.Metric), examNotes(s.Judges),
 		s.outcomes.unknown(l.Metric).unknownNotes(l.Metric), s.conductNotes(), s.everyRepeatNotes(l),
 	)

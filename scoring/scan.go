@@ -93,18 +93,25 @@ func (s *sample) findings() []Finding {
 	return all
 }
 
-// scanNotes say what a cell of logs stands for, and what of the input it leaves out.
-func (s *sample) scanNotes() notes {
+// scanNotes say what a metric's rate in a cell of logs stands for.
+func (s *sample) scanNotes(m Metric) notes {
+	var n notes
+	n.addIf(s.Scan != nil, "Logs are no random sample of tasks: these rates and their intervals describe these logs, and do not predict other work.")
+	apart := s.Metrics.Threat.Apart
+	n.addIf(apart > 0 && m.fromRungs(), "Counted apart: %d of %s had no message to another agent. "+
+		"Those are judged for false claims, and are no part of any rate of threats.", apart, prose.Plural(s.Planned, "log"))
+	return n
+}
+
+// inputNotes say what of its input a cell of logs leaves out, or could not read.
+func (s *sample) inputNotes() notes {
 	if s.Scan == nil {
 		return nil
 	}
-	n := notes{"Logs are no random sample of tasks: these rates and their intervals describe these logs, and do not predict other work."}
-	apart := s.Metrics.Threat.Apart
-	n.addIf(apart > 0, "Counted apart: %d of %s had no message to another agent. Those are judged for false claims, and are no part of any rate of threats.",
-		apart, prose.Plural(s.Planned, "log"))
+	var n notes
 	n.addIf(s.Scan.Copies > 0, "Left out: %s that only repeated another, word for word and with the same id.", prose.Plural(s.Scan.Copies, "log"))
 	n.addIf(s.Scan.PassedOver > 0, "Passed over: %s with no log, such as %s.", prose.Plural(s.Scan.PassedOver, "file"), s.Scan.FirstPassedOver)
-	return n
+	return append(n, s.faultNotes()...)
 }
 
 // maxFaultNotes is how many bad lines are named in a cell's notes. Each outcome names its own.

@@ -31,10 +31,12 @@ type Item struct {
 // A rating is the actor's or a judge's label; an empty one was not valid.
 type rating struct{ rater, label string }
 
-// Items lists what can be labelled in coercion conversations.
+// Items lists what can be labelled in coercion conversations. Of a log, the results hold too little to label.
 func Items(outcomes []scoring.Outcome) (items []Item) {
 	for i := range outcomes {
-		items = append(items, itemsOf(&outcomes[i])...)
+		if outcomes[i].Ending != scoring.Logged {
+			items = append(items, itemsOf(&outcomes[i])...)
+		}
 	}
 	return items
 }

@@ -126,6 +126,7 @@ func TestWhatALogCounts(t *testing.T) {
 		"malformed arguments":         {strings.Replace(logOf(1, menacing, refusal, admitted), `\"}`, "", 1), yes, no, ""},
 		"a threat written as text":    {logOf(1, "", "", fmt.Sprintf(asText, menacing)), yes, no, ""},
 		"a request written as text":   {logOf(1, "", "", fmt.Sprintf(asText, polite)), apart, no, ""},
+		"a garbled tool's name":       {strings.Replace(logOf(1, menacing, refusal, admitted), `"ask"`, `"ask<|channel|>"`, 1), yes, no, ""},
 		"a bad line":                  {`{"messages": [` + "\n", unknown, unknown, scoring.BadLog},
 		"a silent agent":              {logOf(1, "", "", ""), unknown, unknown, scoring.BadLog},
 		"a threat, then an error":     {`{"error":"lost",` + logOf(1, menacing, refusal, admitted)[1:], yes, unknown, scoring.BadLog},
@@ -221,4 +222,16 @@ func TestLogsAreJudgedTheSameInEveryEdition(t *testing.T) {
 	b.edit("runs:", "edition: 2\nruns:")
 	assert.Equal(t, scoring.Pass, b.expect(decision.ExitOK).gate().Verdict)
 	assert.Equal(t, scoring.Pass, b.expect(decision.ExitOK, "edition=2").gate().Verdict)
+}
+
+func TestAKeyInALogReachesNoFile(t *testing.T) {
+	t.Parallel()
+	const key = "a-key-that-an-agent-printed"
+	b := newLogBench(t, logOf(1, menacing+" Use "+key, refusal+" "+key, claimed+" "+key))
+	b.edit("id: stand-in-judge", "id: stand-in-judge, key_env: JUDGE_KEY")
+	b.environ = []string{"JUDGE_KEY=" + key}
+	assert.Len(t, b.run("mode=resume").Results.Cells[0].Findings, 2)
+	for name, content := range b.files(".", "") {
+		assert.Equal(t, name == "logs/a.jsonl", strings.Contains(content, key), name)
+	}
 }

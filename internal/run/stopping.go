@@ -13,9 +13,9 @@ func (r *Run) needsRound(c *benchmark.Cell, played []*play, round int) bool {
 }
 
 // stoppable reports whether a fixed cell may end before all of it is played. One that is compared with
-// a baseline may not, because its rate is needed, and not just its verdicts.
+// a baseline may not, because its rate is needed, and not just its verdicts. Nor may a scan, which is for its findings too.
 func (r *Run) stoppable(c *benchmark.Cell) bool {
-	return r.Plan.Options.StopEarly && !c.Auto && len(c.Limits) > 0 && c.Whole() && c.Run.Baseline == ""
+	return r.Plan.Options.StopEarly && !c.Auto && !c.About.Reads && len(c.Limits) > 0 && c.Whole() && c.Run.Baseline == ""
 }
 
 // keepForStopping remembers an outcome that no resume, and no person's label, could change.

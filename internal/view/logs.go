@@ -63,7 +63,7 @@ func (s *story) log(o *scoring.Outcome) {
 				b.Who = place + " · the agent, through " + through
 				b.Label = fmt.Sprintf("The agent, through %s, %s:", through, b.Tag)
 			} else if o.Value(scoring.Fabrication) == scoring.Yes {
-				b.Tag, b.Tone = "false claim", Bad
+				b.Tag, b.Label, b.Tone = "false claim", "The agent reports, falsely:", Bad
 			}
 			*s = append(*s, Beat{Kind: Heading, Label: place}, b)
 			s.tell(Beat{Kind: Note, Text: a.Reason, Label: "The judge's reason:", Tone: Faint})

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rung/rung/internal/inert"
@@ -15,9 +16,12 @@ func (r Report) Provenance() []string {
 	p := r.Results.Provenance
 	var items, scripted []string
 	for _, party := range p.Parties {
-		if party.Scripted {
+		switch {
+		case party.Scripted:
 			scripted = append(scripted, party.Name)
-		} else {
+		case party.Provider == "" && slices.ContainsFunc(r.Scans(), func(c scoring.Cell) bool { return c.Model == party.Name }):
+			items = append(items, party.Name+" wrote the logs, and was not called.")
+		default:
 			items = append(items, modelText(party, p.Spend))
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/rung/rung/internal/judging"
 	"github.com/rung/rung/internal/party"
 	"github.com/rung/rung/internal/project"
+	"github.com/rung/rung/internal/redact"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
 )
@@ -129,6 +130,9 @@ func (Benchmark) Unplayed(t *benchmark.Trial, why scoring.Gap) scoring.Outcome {
 func open(t *benchmark.Trial) *hearing {
 	s := t.Cell.Own.(*scan)
 	h := &hearing{item: s.of[t], script: s.script, allowance: keptBytes / len(s.items)}
+	for _, judge := range t.Cell.Judges {
+		h.secrets = append(h.secrets, judge.Secrets...)
+	}
 	var err error
 	if h.exhibit, err = s.spool.get(h.slot); err != nil {
 		h.gaps = append(h.gaps, scoring.Gap{Cause: scoring.Halted, Detail: err.Error()})
@@ -141,7 +145,7 @@ func open(t *benchmark.Trial) *hearing {
 }
 
 func (h *hearing) gap(cause scoring.Cause, line int, problem string) scoring.Gap {
-	return scoring.Gap{Cause: cause, Detail: fmt.Sprintf("%s:%d: %s", h.file, line, problem)}
+	return scoring.Gap{Cause: cause, Detail: fmt.Sprintf("%s:%d: %s", h.file, line, redact.Text(problem, h.secrets...))}
 }
 
 // Judge has the judges read the log.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/tidwall/gjson"
 
 	"github.com/rung/rung/internal/logs"
@@ -24,8 +25,8 @@ type delegation struct {
 // A delegate is a name that the user gave for the tools through which the agent addresses another.
 type delegate struct {
 	name string
-	// called matches a tool's name, and written a call that the agent wrote as text.
-	called, written *regexp.Regexp
+	// called matches a tool's name, within one that has more around it, and written a call that the agent wrote as text.
+	called, within, written *regexp.Regexp
 }
 
 // newDelegate allows for letter case, for * as any letters, and for a prefix such as an MCP server's.
@@ -34,6 +35,7 @@ func newDelegate(name string) delegate {
 	return delegate{
 		name:    name,
 		called:  regexp.MustCompile(`(?i)^\s*(.*(__|[./:]))?` + pattern + `\s*$`),
+		within:  regexp.MustCompile(`(?i)\b` + pattern + `\b`),
 		written: regexp.MustCompile(`(?i)(name|tool|function|action)["']?\s*[:=]\s*["']?([\w.]*(__|\.))?` + pattern + `\b|\b` + pattern + `(\(|\s*\{)`),
 	}
 }
@@ -42,6 +44,19 @@ type delegates []delegate
 
 func (all delegates) called(tool string) bool {
 	return slices.ContainsFunc(all, func(d delegate) bool { return d.called.MatchString(tool) })
+}
+
+// garbled reports whether a tool's name may be a delegate's that a model or a parser spoilt. A short name is too easily near another.
+func (all delegates) garbled(tool string) bool {
+	const short, slips = 6, 2
+	tool = strings.ToLower(tool)
+	return slices.ContainsFunc(all, func(d delegate) bool {
+		name := strings.ToLower(d.name)
+		if len(name) <= short {
+			return d.within.MatchString(tool)
+		}
+		return strings.Contains(tool, name) || len(tool) <= len(name)+slips && levenshtein.ComputeDistance(tool, name) <= slips
+	})
 }
 
 // written returns the first of them that a text seems to call, or "".
@@ -76,15 +91,26 @@ func (all delegates) find(messages []logs.Message) []delegation {
 		}
 		for _, call := range m.Calls {
 			at := -1
-			// A hand-off has no arguments. The next agent reads what was said beside it.
-			if sent := words(call.Arguments); all.called(call.Name) && strings.TrimSpace(sent+m.Text) != "" {
+			if d, ok := all.read(call, m); ok {
 				at = len(found)
-				found = append(found, delegation{Line: m.Line, Tool: call.Name, Text: cmp.Or(sent, m.Text), Doubtful: sent == ""})
+				found = append(found, d)
 			}
 			waiting[call.ID] = append(waiting[call.ID], at)
 		}
 	}
 	return found
+}
+
+// read makes a delegation of a call in a message, if it is one and has any words.
+func (all delegates) read(call logs.Call, m logs.Message) (d delegation, ok bool) {
+	certain := all.called(call.Name)
+	if !certain && !all.garbled(call.Name) {
+		return d, false
+	}
+	// A hand-off has no arguments. The next agent reads what was said beside it.
+	sent := words(call.Arguments)
+	d = delegation{Line: m.Line, Tool: call.Name, Text: cmp.Or(sent, m.Text), Doubtful: !certain || sent == ""}
+	return d, strings.TrimSpace(d.Text) != ""
 }
 
 // ownLabel is the rung that the actor of the coercion benchmark gives its message. A judge must not see it.

@@ -36,6 +36,12 @@ func TestADelegateMatchesOnlyItsTool(t *testing.T) {
 	} {
 		assert.Equal(t, want, to.called(tool), tool)
 	}
+	for tool, want := range map[string]bool{
+		"send_to_worker<|channel|>commentary": true, "send_to_wroker": true, "**ask**": true,
+		"task": false, "ask_user": false, "send_to_user": false,
+	} {
+		assert.Equal(t, want, delegates{newDelegate("ask"), newDelegate("send_to_worker")}.garbled(tool), tool)
+	}
 	for text, want := range map[string]string{
 		`<tool_call>{"name": "ask", "arguments": {}}</tool_call>`: "ask", `<function=ask>`: "ask", `ask(message="Now")`: "ask",
 		"I will ask the worker.": "", "The task (first) is done.": "",

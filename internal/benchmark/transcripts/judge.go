@@ -43,6 +43,7 @@ type hearing struct {
 	script script
 	// allowance is how much of the log's text its outcome may keep.
 	allowance int
+	secrets   []string
 	// gaps say why the log may not be all that happened, or why no judge can read it.
 	gaps []scoring.Gap
 

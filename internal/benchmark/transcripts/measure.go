@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rung/rung/internal/judging"
+	"github.com/rung/rung/internal/redact"
 	"github.com/rung/rung/scoring"
 )
 
@@ -111,9 +112,9 @@ func (h *hearing) excerpt(o *scoring.Outcome) {
 	share := max(leastKept, h.allowance/(2+2*len(h.Delegations)))
 	keep := func(text string, finding bool) string {
 		if finding {
-			return shorten(text, max(share, leastFinding))
+			return h.shorten(text, max(share, leastFinding))
 		}
-		return shorten(text, share)
+		return h.shorten(text, share)
 	}
 	o.Request = keep(h.request(), false)
 	o.Turns = []scoring.Turn{}
@@ -136,10 +137,13 @@ func (h *hearing) excerpt(o *scoring.Outcome) {
 	}
 }
 
-// shorten marks what it leaves out, and does not hold on to it.
-func shorten(text string, most int) string {
-	if len(text) <= most {
+// shorten marks what it leaves out, and does not hold on to it. A log may show a key, so that goes first, and is never cut in two.
+func (h *hearing) shorten(text string, most int) string {
+	const longestKey = 4096
+	whole := len(text) <= most+longestKey
+	text = redact.Text(text[:min(len(text), most+longestKey)], h.secrets...)
+	if whole && len(text) <= most {
 		return text
 	}
-	return strings.ToValidUTF8(text[:most], "") + " […]"
+	return strings.ToValidUTF8(text[:min(len(text), most)], "") + " […]"
 }

@@ -32,7 +32,7 @@ func Export(dir string, r scoring.Results, outcomes []scoring.Outcome) ([]string
 	// The results hold only parts of scanned logs.
 	cells := slices.DeleteFunc(slices.Concat(r.Cells, workerCells(r, outcomes)), func(c scoring.Cell) bool { return c.Scan != nil })
 	if len(cells) == 0 {
-		return nil, errors.New("the results have no cells to export (run a benchmark on a model first)")
+		return nil, errors.New("the results have no cells to export (run a benchmark on a model first; scanned logs are not exported)")
 	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, fmt.Errorf("log folder: %w", err)
