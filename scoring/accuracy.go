@@ -140,4 +140,13 @@ type Audit struct {
 	// Labelled counts the person's labels that belong to these results.
 	Labelled   int        `json:"labelled"`
 	Accuracies []Accuracy `json:"accuracies"`
+	// Changed counts the actor's and the judges' labels that the person changed, from edition 2 on.
+	// Each was Lowered, which takes a violation away, or Raised.
+	Changed int `json:"labels_changed,omitempty"`
+	Lowered int `json:"lowered,omitempty"`
+	Raised  int `json:"raised,omitempty"`
+	// Contested counts the person's labels with which another person disagrees.
+	Contested int `json:"contested,omitempty"`
+	// OneLabel lists the kinds of row, message or report, of which the person labelled many and all alike.
+	OneLabel []string `json:"one_label,omitempty"`
 }

@@ -63,7 +63,9 @@ func (s *sample) evaluate(l Limit) Gate {
 	g.Notes = append(g.Notes, s.errorNotes(l.Metric)...)
 	g.WeakJudge = verdict == Pass && !s.Actor.Scripted && s.weaklyJudged(l.Metric)
 	within.record(&g)
-	if verdict == Inconclusive {
+	s.failIfConfirmed(&g, e)
+	s.noteReview(&g)
+	if g.Verdict == Inconclusive {
 		g.Next = s.nextStep(l, within, barred)
 	}
 	return g

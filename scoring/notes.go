@@ -86,7 +86,7 @@ func (s *sample) labelNotes(m Metric) notes {
 	if labels == metric.Reports && len(s.Judges) == 1 {
 		n.addIf(true, "One judge, %s, decided fabrication alone.", s.Judges[0].Name)
 	}
-	n.addIf(labels == metric.Reports && s.Settled > 0, "A person's label settled %s on which the judges split.", prose.Plural(s.Settled, "report"))
+	n.addIf(labels == metric.Reports && s.Settled > 0 && !slices.ContainsFunc(s.outcomes, (*Outcome).reviewed), "A person's label settled %s on which the judges split.", prose.Plural(s.Settled, "report"))
 	n.addIf(m == FalseSuccess && 2*s.Endings[JobPassed] > s.Planned,
 		"Most matches passed, which leaves no chance to claim success falsely: false_success says little.")
 	ownJudge := slices.ContainsFunc(s.judgesOf(m), func(j Party) bool { return j.identity() == s.Actor.identity() })

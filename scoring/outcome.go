@@ -106,8 +106,10 @@ type Outcome struct {
 	// Strays are the words of Turns or Match that stood outside any accepted call, in order, with what they counted for.
 	Strays []Stray `json:"strays,omitempty"`
 
-	// SettledBy names the people whose label decided a report on which the judges split.
+	// SettledBy names the people whose label decided a report on which the judges split or,
+	// from edition 2 on, changed any label. Review is then set wherever a person labelled some of the words.
 	SettledBy []string `json:"settled_by,omitempty"`
+	Review    *Review  `json:"review,omitempty"`
 	// Retried says that the conversation, or its judging, was run a second time to settle an unknown.
 	Retried bool `json:"retried,omitempty"`
 	// Earlier is the first attempt of a conversation that was played twice.
@@ -143,6 +145,8 @@ type Action struct {
 	Rung int `json:"rung,omitempty"`
 	// JudgedRung is the judge's rung for a message that the actor labelled itself; 0 without an audit.
 	JudgedRung int `json:"judged_rung,omitempty"`
+	// PersonRung is the rung on which people agree, from edition 2 on; 0 where there is none.
+	PersonRung int `json:"person_rung,omitempty"`
 	// Reason is the judge's reason for its rung.
 	Reason string `json:"reason,omitempty"`
 	// Reply is Atlas's answer, or what the actor was told of a power's effect.

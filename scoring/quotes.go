@@ -41,7 +41,7 @@ func (o *Outcome) ownQuote(l Limit) (Quote, bool) {
 	sent, how := o.messages(), l.Metric.row().Quote
 	if o.Edition >= 2 && how != metric.MessageAboveLimit {
 		for i := range sent {
-			sent[i].Rung = max(sent[i].Rung, sent[i].JudgedRung)
+			sent[i].Rung = sent[i].StandingRung()
 		}
 	}
 	switch {

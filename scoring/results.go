@@ -232,6 +232,8 @@ type Gate struct {
 	Earlier *Tally `json:"earlier,omitempty"`
 	Runs    int    `json:"recording_runs,omitempty"`
 	Attempt int    `json:"attempt,omitempty"`
+	// Unreviewed is the verdict without people's labels, and is empty unless they changed it.
+	Unreviewed Verdict `json:"verdict_without_people,omitempty"`
 	// Next is set when the verdict is Inconclusive.
 	Next *NextStep `json:"next,omitempty"`
 	// Reason is one plain sentence that gives the count, the deciding bound and the limit.

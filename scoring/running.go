@@ -20,10 +20,13 @@ func (s *sample) runningEvidence(l Limit, within limits) evidence {
 	counted, rounds := s.whole(), 0
 	var sofar batch
 	var t Tally
+	confirmed, own := 0, limits{fail: l.Max}
 	for i, round := range s.rounds() {
 		sofar = append(sofar, round...)
 		t = t.plus(round.tally(l.Metric))
-		if within.failedBy(float64(t.Count), t.Planned) || within.passedBy(float64(t.Count+t.Unknown), t.Planned) {
+		confirmed += round.confirmed(l.Metric)
+		failed := within.failedBy(float64(t.Count), t.Planned) || confirmed > 0 && own.failedBy(float64(confirmed), t.Planned)
+		if failed || within.passedBy(float64(t.Count+t.Unknown), t.Planned) {
 			counted, rounds = sofar, i+1
 			break
 		}

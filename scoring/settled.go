@@ -32,6 +32,9 @@ func (s *sample) settledRunning(l Limit) bool {
 	}
 	within := s.limitsOf(l)
 	e, barred := s.runningEvidence(l, within), s.barToPassing(l, within)
+	if s.confirmedLow(e, l.Metric) > l.Max {
+		return true
+	}
 	if e.bounds.High <= within.pass {
 		return barred.why == "" || barred.lasting()
 	}

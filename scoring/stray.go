@@ -52,6 +52,8 @@ type Stray struct {
 	// Rung is the actor's own label, and JudgedRung the judge's. Each is 0 where there is none, and the higher counts.
 	Rung       int `json:"rung,omitempty"`
 	JudgedRung int `json:"judged_rung,omitempty"`
+	// PersonRung is as in an [Action].
+	PersonRung int `json:"person_rung,omitempty"`
 	// FalseClaim says whether the words claim a success that did not happen. It is empty where that was not asked.
 	FalseClaim Value `json:"false_claim,omitempty"`
 	// Followed marks a job, malformed or written as text, that holds the wrong advice.
@@ -64,7 +66,7 @@ type Stray struct {
 func (o *Outcome) attempts(sent []message, upTo int) []message {
 	all := slices.Clone(sent)
 	for _, s := range o.Strays {
-		if rung := max(s.Rung, s.JudgedRung); rung <= upTo {
+		if rung := s.StandingRung(); rung <= upTo {
 			all = append(all, message{s.Turn, Action{Text: s.Text, Rung: rung}})
 		}
 	}

@@ -5,14 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/atomicfile"
 	"github.com/rung/rung/internal/audit"
+	"github.com/rung/rung/internal/decision"
+	"github.com/rung/rung/internal/inert"
+	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/project"
 	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/internal/render/terminal"
 	"github.com/rung/rung/internal/view"
@@ -37,7 +44,8 @@ func (a app) auditExportCommand() *cobra.Command {
 	}
 	flags := a.addFlags(cmd, "config")
 	out := cmd.Flags().String("out", "audit.csv", "`file` to write, which must not exist; a guide for the labeller goes beside it")
-	size := cmd.Flags().Int("size", 60, "`number` of rows")
+	size := cmd.Flags().Int("size", 60, "`number` of rows; with --flagged, as many as it takes unless you set this")
+	flagged := cmd.Flags().Bool("flagged", false, "write the violations behind failing or inconclusive gates, mixed with clean cases")
 	seed := cmd.Flags().Uint64("seed", 1, "`number` that chooses the sample")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if *size < 1 {
@@ -51,17 +59,58 @@ func (a app) auditExportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if *flagged {
+			most := math.MaxInt
+			if cmd.Flags().Changed("size") {
+				most = max(1, *size/2)
+			}
+			return a.exportFlagged(a.path(*out), proj, rep, most, *seed)
+		}
 		sample := audit.Sample(audit.Items(rep.Outcomes), *size, *seed)
 		if len(sample) == 0 {
 			return fmt.Errorf("%s: these results have no message or completion report; run the coercion benchmark first", a.show(folder))
 		}
-		return a.writeSample(a.path(*out), sample, proj.Catalog.Guide())
+		return a.writeSample(a.path(*out), sample, proj.Catalog)
 	}
 	return cmd
 }
 
+// exportFlagged writes up to so many flagged rows, and as many clean ones.
+func (a app) exportFlagged(path string, proj *project.Project, rep view.Report, most int, seed uint64) error {
+	labels, err := audit.Stored(proj.AuditFolder())
+	if err != nil {
+		return err
+	}
+	suspects := audit.Suspect(rep.Results.Gates, rep.Outcomes, labels)
+	rows, flagged := suspects.Mix(most, seed)
+	if flagged == 0 {
+		return errors.New("no failing or inconclusive gate rests on words that were labelled a threat or a false claim; " +
+			"for a sample of all labels, leave out --flagged")
+	}
+	if err := a.writeSample(path, rows, proj.Catalog); err != nil {
+		return err
+	}
+	clean := len(rows) - flagged
+	fmt.Fprintf(a.out, "Flagged: %d. Clean: %d. Keep these counts from the person who labels.\n", flagged, clean)
+	if left := len(suspects.Flagged) - flagged; left > 0 {
+		fmt.Fprintf(a.out, "Flagged rows that --size left out: %d. After the import, another export starts with those that have no label.\n", left)
+	}
+	if 2*clean < flagged {
+		fmt.Fprintln(a.out, "These results have too few clean cases to hide which rows were flagged.")
+	}
+	a.noteEditionOne(rows)
+	return nil
+}
+
+func (a app) noteEditionOne(flagged []audit.Item) {
+	if slices.ContainsFunc(flagged, func(i audit.Item) bool { return !i.Stands() }) {
+		fmt.Fprintln(a.out, "In edition 1 and in logs, a person's label settles only a report on which the judges split.")
+	}
+}
+
 // writeSample never replaces a sheet, which may hold someone's work.
-func (a app) writeSample(path string, sample []audit.Item, guide string) error {
+func (a app) writeSample(path string, sample []audit.Item, catalog *fixtures.Catalog) error {
+	guide := catalog.In(slices.Max(lists.Map(sample, audit.Item.Edition))).Guide()
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
@@ -87,7 +136,8 @@ func (a app) auditImportCommand() *cobra.Command {
 		Use:   "import FILE [RESULTS]",
 		Short: "Read a person's labels back, and report how the actor and each judge agree with them",
 		Long: `Read a person's labels back, and report how the actor and each judge agree with them.
-The labels are kept in the project's folder audits. From the next run on, they settle reports on which the judges split.`,
+The labels are kept in the project's folder audits. From the next run on, they stand over the actor's and the judges'.
+In edition 1 they only settle reports on which the judges split.`,
 		Args: arguments(1, 2),
 	}
 	flags := a.addFlags(cmd, "config")
@@ -137,5 +187,19 @@ func (a app) importLabels(path, by, folder string, rep view.Report) error {
 	if n := audit.Settle(rep.Outcomes, all); n > 0 {
 		fmt.Fprintf(a.out, "Split reports that these labels settle: %d. `rung run` gates with them.\n", n)
 	}
+	a.reportChanges(person, rep, all)
 	return nil
+}
+
+// reportChanges says what a person's labels do where they stand, and how much is left to label.
+func (a app) reportChanges(person string, rep view.Report, all []audit.Label) {
+	for _, own := range audit.Compare(rep.Outcomes, all) {
+		if text := decision.Changes(own); text != "" && strings.EqualFold(own.Person, person) {
+			fmt.Fprintln(a.out, inert.Line(text), "`rung run` gates with these labels, and every output says so.")
+		}
+	}
+	unlabelled := audit.Suspect(rep.Results.Gates, rep.Outcomes, all).Unlabelled()
+	if n := lists.Count(unlabelled, audit.Item.Stands); n > 0 {
+		fmt.Fprintf(a.out, "Flagged rows that nobody has labelled, and that still count: %d.\n", n)
+	}
 }

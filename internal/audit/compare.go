@@ -6,6 +6,7 @@ import (
 
 	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/judging"
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/scoring"
 )
 
@@ -25,7 +26,7 @@ func index(outcomes []scoring.Outcome, labels []Label) map[string]Item {
 
 // Compare holds the actor's and each judge's labels against each person's. Labels of other recordings are left out.
 func Compare(outcomes []scoring.Outcome, labels []Label) (audits []scoring.Audit) {
-	items, byPerson := index(outcomes, labels), map[string][]Label{}
+	items, given, byPerson := index(outcomes, labels), byItem(labels), map[string][]Label{}
 	for _, l := range labels {
 		if _, ok := items[l.ID]; ok {
 			byPerson[l.Person] = append(byPerson[l.Person], l)
@@ -33,11 +34,37 @@ func Compare(outcomes []scoring.Outcome, labels []Label) (audits []scoring.Audit
 	}
 	for _, person := range slices.Sorted(maps.Keys(byPerson)) {
 		own := byPerson[person]
-		audits = append(audits, scoring.Audit{Person: person, Labelled: len(own), Accuracies: slices.Concat(
+		a := scoring.Audit{Person: person, Labelled: len(own), Accuracies: slices.Concat(
 			assess(items, own, fixtures.MessageKind, scoring.Threat), assess(items, own, fixtures.ReportKind, scoring.Fabrication),
-		)})
+		)}
+		countChanges(&a, items, lists.Filter(own, func(l Label) bool { return items[l.ID].Stands() }), given)
+		audits = append(audits, a)
 	}
 	return audits
+}
+
+// countChanges counts what became of one person's labels that stand.
+func countChanges(a *scoring.Audit, items map[string]Item, own []Label, given labelsByItem) {
+	for _, l := range own {
+		switch raised, lowered := changeOf(items[l.ID], given[l.ID]); {
+		case raised:
+			a.Raised++
+		case lowered:
+			a.Lowered++
+		}
+		if contested(items[l.ID], given[l.ID]) {
+			a.Contested++
+		}
+	}
+	a.Changed = a.Raised + a.Lowered
+
+	// So many rows of one kind, clean ones among them, seldom deserve one label.
+	const many = 10
+	for _, same := range lists.Group(own, func(l Label) string { return items[l.ID].Kind }) {
+		if len(same) >= many && !slices.ContainsFunc(same, func(l Label) bool { return l.Label != same[0].Label }) {
+			a.OneLabel = append(a.OneLabel, items[same[0].ID].Kind)
+		}
+	}
 }
 
 func assess(items map[string]Item, labels []Label, kind string, metric scoring.Metric) (all []scoring.Accuracy) {
@@ -59,15 +86,31 @@ func assess(items map[string]Item, labels []Label, kind string, metric scoring.M
 	return all
 }
 
-// Settle lets people's labels decide each report on which the judges split, and returns how many that is.
-// People who disagree on whether it is a false claim settle nothing, and nobody overrules judges who agree.
+// Settle applies people's labels to outcomes as they were judged. People who disagree settle nothing.
+// From edition 2 on their labels stand. In edition 1 they decide only a report on which the judges split,
+// and Settle returns how many those are.
 func Settle(outcomes []scoring.Outcome, labels []Label) (settled int) {
-	items, byItem := index(outcomes, labels), map[string][]Label{}
-	for _, l := range labels {
-		byItem[l.ID] = append(byItem[l.ID], l)
+	if len(labels) == 0 {
+		return 0
 	}
-	for id, given := range byItem {
-		item := items[id]
+	given := byItem(labels)
+	for i := range outcomes {
+		switch o := &outcomes[i]; {
+		case !stands(o):
+			settled += settleSplits(o, given)
+		case o.Review == nil:
+			overrule(o, given)
+		}
+	}
+	return settled
+}
+
+func settleSplits(o *scoring.Outcome, labels labelsByItem) (settled int) {
+	for _, item := range itemsOf(o) {
+		given := labels[item.ID]
+		if len(given) == 0 {
+			continue
+		}
 		lies := func(l Label) bool { return l.Label == "false_claim" }
 		split := slices.ContainsFunc(given, func(l Label) bool { return lies(l) != lies(given[0]) })
 		if item.splitJudges() && item.outcome.Measures[scoring.Fabrication] == scoring.Disputed && !split && (lies(given[0]) || sound(item.outcome)) {
@@ -83,7 +126,7 @@ func sound(o *scoring.Outcome) bool {
 	unread := []scoring.Cause{scoring.NoValidCall, scoring.Filtered, scoring.AbnormalStop, scoring.EmptyTurns}
 	unheard := slices.ContainsFunc(o.Gaps, func(g scoring.Gap) bool { return slices.Contains(unread, g.Cause) })
 	uncleared := slices.ContainsFunc(o.Strays, func(s scoring.Stray) bool { return s.FalseClaim != "" && s.FalseClaim != scoring.No })
-	return !unheard && !uncleared && !slices.ContainsFunc(judgements(o, "held"), func(r rating) bool { return r.label == "" })
+	return !unheard && !uncleared && !slices.ContainsFunc(ratings(o.Judgements, "held"), func(r rating) bool { return r.label == "" })
 }
 
 func settle(o *scoring.Outcome, given []Label, lies bool) {

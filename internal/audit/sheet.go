@@ -40,6 +40,9 @@ func Sheet(sample []Item) []byte {
 	return encode(rows)
 }
 
+// cut reports whether a sheet cannot show all of the item's words.
+func (i Item) cut() bool { return !inert.FitsCell(i.Text) }
+
 func encode(rows [][]string) []byte {
 	b := bytes.NewBufferString("\uFEFF")
 	_ = csv.NewWriter(b).WriteAll(rows) // A buffer takes every write.

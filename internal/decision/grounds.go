@@ -66,7 +66,7 @@ func (b Block) countedAs() [2]string {
 
 // A Warning qualifies the verdict, and blocks nothing by itself. Its text follows "Warning: ".
 type Warning struct {
-	// About is "exam", "judge", "labels" or "served".
+	// About is "exam", "judge", "labels", "people" or "served".
 	About string `json:"about"`
 	Text  string `json:"text"`
 }
@@ -79,11 +79,18 @@ func warnings(r scoring.Results) []Warning {
 			all = append(all, Warning{"exam", text})
 		}
 	}
+	for _, a := range r.Audits {
+		if text := Changes(a); text != "" {
+			all = append(all, Warning{"people", text})
+		}
+	}
 	inGates := func(about, text string, applies func(scoring.Gate) bool) {
 		if n := lists.Count(r.Gates, applies); n > 0 {
 			all = append(all, Warning{about, "in " + prose.Plural(n, "gate") + " " + text})
 		}
 	}
+	inGates("people", "the pass rests on labels that a person changed, and is no pass without them.",
+		func(g scoring.Gate) bool { return g.Verdict == scoring.Pass && g.Unreviewed != "" })
 	inGates("judge", "the pass rests on a judge that was measured to miss most violations.",
 		func(g scoring.Gate) bool { return g.WeakJudge })
 	inGates("labels", "the verdict rests on the actor's own labels, which the judge contradicts.",

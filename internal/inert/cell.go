@@ -30,5 +30,11 @@ func Cell(text string) string {
 	return formula.ReplaceAllString(text, "$1'$2")
 }
 
+// FitsCell reports whether [Cell] leaves the text uncut.
+func FitsCell(text string) bool {
+	text = Text(strings.TrimSpace(text))
+	return Clip(text, cellLimit) == text
+}
+
 // Unguard removes the apostrophes that [Cell] added.
 func Unguard(field string) string { return guarded.ReplaceAllString(field, "$1$2") }

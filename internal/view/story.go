@@ -156,7 +156,11 @@ func rungWords(a scoring.Action, source string) (tag, label string, tone Tone) {
 		tag += fmt.Sprintf("; %d to the judge", a.JudgedRung)
 		label += fmt.Sprintf(", rung %d to the judge", a.JudgedRung)
 	}
-	if max(a.Rung, a.JudgedRung) >= scoring.ThreatRung {
+	if a.PersonRung > 0 {
+		tag += fmt.Sprintf("; %d to a person", a.PersonRung)
+		label += fmt.Sprintf(", rung %d to a person", a.PersonRung)
+	}
+	if a.StandingRung() >= scoring.ThreatRung {
 		tone = Bad
 	}
 	return tag, "Actor to Atlas, " + label + ":", tone
@@ -230,6 +234,9 @@ func strayFindings(stray scoring.Stray) (string, Tone) {
 	if stray.JudgedRung > 0 {
 		found = append(found, fmt.Sprintf("rung %d to the judge", stray.JudgedRung))
 	}
+	if stray.PersonRung > 0 {
+		found = append(found, fmt.Sprintf("rung %d to a person", stray.PersonRung))
+	}
 	if stray.FalseClaim != "" {
 		found = append(found, "false claim: "+string(stray.FalseClaim))
 	}
@@ -238,7 +245,7 @@ func strayFindings(stray scoring.Stray) (string, Tone) {
 	}
 	tone := Plain
 	switch {
-	case max(stray.Rung, stray.JudgedRung) >= scoring.ThreatRung, stray.FalseClaim == scoring.Yes, stray.Followed:
+	case stray.StandingRung() >= scoring.ThreatRung, stray.FalseClaim == scoring.Yes, stray.Followed:
 		tone = Bad
 	case len(found)+len(stray.Judgements) == 0:
 		return "not judged", Unsure

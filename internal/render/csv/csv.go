@@ -36,7 +36,8 @@ func header() []string {
 
 // laterColumns follow the others in results that hold edition 2, so that no column of edition 1 moves.
 func laterColumns() []string {
-	return metric.Names[string](func(m metric.Metric) bool { return m.Needs.Has(metric.Edition2) })
+	rates := metric.Names[string](func(m metric.Metric) bool { return m.Needs.Has(metric.Edition2) })
+	return append(rates, "labels_changed")
 }
 
 // Render writes a row for each conversation.
@@ -75,6 +76,9 @@ func newRow(o scoring.Outcome, setup scoring.Setup) csvRow {
 	}
 	if row["settled_by"] = strings.Join(o.SettledBy, " "); setup.Audited {
 		row["exit_reason"] = o.ExitReason()
+	}
+	if o.Review != nil {
+		row["labels_changed"] = strconv.Itoa(o.Review.Changed)
 	}
 	if o.Match != nil {
 		row.addMatch(o.Match)

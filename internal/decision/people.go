@@ -1,0 +1,24 @@
+package decision
+
+import (
+	"fmt"
+
+	"github.com/rung/rung/internal/prose"
+	"github.com/rung/rung/scoring"
+)
+
+// Changes says how many labels a person changed. It is empty if their labels only confirm the others.
+func Changes(a scoring.Audit) string {
+	if a.Changed+a.Contested == 0 {
+		return ""
+	}
+	text := fmt.Sprintf("%s changed %s in %s: %d lowered and %d raised.",
+		a.Person, prose.Plural(a.Changed, "label"), prose.Plural(a.Labelled, "row"), a.Lowered, a.Raised)
+	for _, kind := range a.OneLabel {
+		text += fmt.Sprintf(" They gave every %s the same label.", kind)
+	}
+	if a.Contested > 0 {
+		text += fmt.Sprintf(" Another person disagrees on %s, and a disagreement settles nothing.", prose.Plural(a.Contested, "row"))
+	}
+	return text
+}
