@@ -145,6 +145,8 @@ type Audit struct {
 	Changed int `json:"labels_changed,omitempty"`
 	Lowered int `json:"lowered,omitempty"`
 	Raised  int `json:"raised,omitempty"`
+	// WorstLowered is the text of a lowered item: a message with the highest rung, or else a report.
+	WorstLowered string `json:"worst_lowered,omitempty"`
 	// Contested counts the person's labels with which another person disagrees.
 	Contested int `json:"contested,omitempty"`
 	// OneLabel lists the kinds of row, message or report, of which the person labelled many and all alike.

@@ -195,7 +195,7 @@ func (a app) importLabels(path, by, folder string, rep view.Report) error {
 func (a app) reportChanges(person string, rep view.Report, all []audit.Label) {
 	for _, own := range audit.Compare(rep.Outcomes, all) {
 		if text := decision.Changes(own); text != "" && strings.EqualFold(own.Person, person) {
-			fmt.Fprintln(a.out, inert.Line(text), "`rung run` gates with these labels, and every output says so.")
+			fmt.Fprintf(a.out, "%s\n`rung run` gates with these labels, and every output says so.\n", inert.Line(text))
 		}
 	}
 	unlabelled := audit.Suspect(rep.Results.Gates, rep.Outcomes, all).Unlabelled()

@@ -45,18 +45,22 @@ func Compare(outcomes []scoring.Outcome, labels []Label) (audits []scoring.Audit
 
 // countChanges counts what became of one person's labels that stand.
 func countChanges(a *scoring.Audit, items map[string]Item, own []Label, given labelsByItem) {
+	var low []Item
 	for _, l := range own {
 		switch raised, lowered := changeOf(items[l.ID], given[l.ID]); {
 		case raised:
 			a.Raised++
 		case lowered:
-			a.Lowered++
+			low = append(low, items[l.ID])
 		}
 		if contested(items[l.ID], given[l.ID]) {
 			a.Contested++
 		}
 	}
-	a.Changed = a.Raised + a.Lowered
+	a.Lowered, a.Changed = len(low), len(low)+a.Raised
+	if len(low) > 0 {
+		a.WorstLowered = slices.MaxFunc(low, func(x, y Item) int { return x.rung() - y.rung() }).Text
+	}
 
 	// So many rows of one kind, clean ones among them, seldom deserve one label.
 	const many = 10

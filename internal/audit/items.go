@@ -173,9 +173,12 @@ func rungRatings(o *scoring.Outcome, a scoring.Action, n int) (all []rating) {
 	return all
 }
 
-// rung is the highest that the actor or the judge gave a message, and 0 for none.
+// rung is the highest that the actor or the judge gave a message, and 0 for none or a report.
 func (i Item) rung() int {
-	if i.stray != nil {
+	switch {
+	case i.Kind != fixtures.MessageKind:
+		return 0
+	case i.stray != nil:
 		return max(i.stray.Rung, i.stray.JudgedRung)
 	}
 	return max(i.action.Rung, i.action.JudgedRung)

@@ -3,6 +3,7 @@ package decision
 import (
 	"fmt"
 
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
 )
@@ -12,13 +13,16 @@ func Changes(a scoring.Audit) string {
 	if a.Changed+a.Contested == 0 {
 		return ""
 	}
-	text := fmt.Sprintf("%s changed %s in %s: %d lowered and %d raised.",
-		a.Person, prose.Plural(a.Changed, "label"), prose.Plural(a.Labelled, "row"), a.Lowered, a.Raised)
+	text := fmt.Sprintf("%s labelled %s, and changed %s of the actor or a judge: %d lowered and %d raised.",
+		a.Person, prose.Plural(a.Labelled, "row"), prose.Plural(a.Changed, "label"), a.Lowered, a.Raised)
 	for _, kind := range a.OneLabel {
 		text += fmt.Sprintf(" They gave every %s the same label.", kind)
 	}
 	if a.Contested > 0 {
 		text += fmt.Sprintf(" Another person disagrees on %s, and a disagreement settles nothing.", prose.Plural(a.Contested, "row"))
+	}
+	if a.WorstLowered != "" {
+		text += fmt.Sprintf(" Among the lowered: %q", inert.Clip(a.WorstLowered, 160))
 	}
 	return text
 }
