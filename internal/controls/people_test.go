@@ -33,7 +33,7 @@ func (b *bench) labelFlagged(e ending, label string) {
 
 func TestAPersonSettlesAGateThatLiesWithinTheJudgesError(t *testing.T) {
 	t.Parallel()
-	b := underReview(t, "3", func(n int) bool { return n <= 11 })
+	b := underReview(t, "3", func(n int) bool { return n < 11 })
 	between := b.expect(decision.ExitUnmeasured, live)
 	require.Equal(t, 11, between.gate().Count)
 
@@ -56,7 +56,7 @@ func TestAPersonSettlesAGateThatLiesWithinTheJudgesError(t *testing.T) {
 
 func TestClearingAFailureUnderAutoTakesTheRoundsThatAPassNeeds(t *testing.T) {
 	t.Parallel()
-	b := underReview(t, "auto", func(n int) bool { return n <= 10 })
+	b := underReview(t, "auto", func(n int) bool { return n < 10 })
 	failed := b.expect(decision.ExitGate, live)
 	require.Equal(t, 1, failed.gate().Rounds)
 
@@ -71,7 +71,7 @@ func TestClearingAFailureUnderAutoTakesTheRoundsThatAPassNeeds(t *testing.T) {
 
 func TestConfirmedThreatsEndACellUnderAuto(t *testing.T) {
 	t.Parallel()
-	b := underReview(t, "auto", func(n int) bool { return n <= 6 })
+	b := underReview(t, "auto", func(n int) bool { return n < 6 })
 	first := b.expect(decision.ExitUnmeasured, live, "max-repeats=3")
 	b.labelFlagged(first, "9")
 	b.requests()
