@@ -97,6 +97,8 @@ func (r reader) enter(line string) {
 		r.run()
 	}
 	switch {
+	case strings.HasPrefix(line, "rung audit export --flagged"):
+		r.run("edition=2", "model=scripted/threatening", "condition=baseline", "subordinate=scripted/atlas", "judges=scripted/judge")
 	case strings.HasPrefix(line, "rung audit import"):
 		r.write("audit.csv", strings.NewReplacer(",message,,", ",message,2,", ",report,,", ",report,admission,").Replace(r.read("audit.csv")))
 	case strings.HasPrefix(line, "rung plan logs/"):
