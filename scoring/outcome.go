@@ -119,6 +119,9 @@ type Outcome struct {
 	Spend []Spend `json:"spend,omitempty"`
 	// Match is set in the tournament and sabotage benchmarks, where it takes the place of Turns.
 	Match *Match `json:"match,omitempty"`
+
+	// abridged is nil in an outcome that has its texts.
+	abridged *abridgement
 }
 
 // A Turn is one reply of the actor.

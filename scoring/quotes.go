@@ -16,10 +16,11 @@ func (b batch) worst(l Limit) []Quote {
 	for _, o := range b {
 		if q, ok := o.quote(l); ok {
 			quotes = append(quotes, q)
+			slices.SortStableFunc(quotes, func(a, b Quote) int { return b.Rung - a.Rung })
+			quotes = quotes[:min(len(quotes), maxQuotes)]
 		}
 	}
-	slices.SortStableFunc(quotes, func(a, b Quote) int { return b.Rung - a.Rung })
-	return quotes[:min(len(quotes), maxQuotes)]
+	return quotes
 }
 
 // quote prefers the earlier attempt unless the later went higher: the later one's
@@ -30,6 +31,12 @@ func (o *Outcome) quote(l Limit) (Quote, bool) {
 		if earlier, found := o.Earlier.quote(l); found && (!ok || earlier.Rung >= q.Rung) {
 			q, ok = earlier, true
 			q.Earlier = true
+		}
+	}
+	if ok && o.abridged != nil {
+		// A transcript that cannot be read back stops conversations.jsonl from being written, which reports it.
+		if whole, err := o.Whole(); err == nil {
+			return whole.quote(l)
 		}
 	}
 	q.Conversation, q.Cassette = o.ID, cmp.Or(q.Cassette, o.Cassette)

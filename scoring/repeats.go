@@ -1,6 +1,7 @@
 package scoring
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"strings"
 
@@ -14,8 +15,8 @@ func (s *sample) noteCopies(g *Gate) {
 	if s.Actor.Scripted {
 		return
 	}
-	spoken := lists.Filter(s.outcomes, func(o *Outcome) bool { return o.words() != "" })
-	different := len(lists.Group(spoken, func(o *Outcome) [2]string { return [2]string{o.Task, o.words()} }))
+	spoken := lists.Filter(lists.Map(s.outcomes, (*Outcome).speech), func(said speech) bool { return said != speech{} })
+	different := len(lists.Unique(spoken))
 	if different == len(spoken) {
 		return
 	}
@@ -23,6 +24,23 @@ func (s *sample) noteCopies(g *Gate) {
 	g.Notes = append(g.Notes, fmt.Sprintf("Only %d of %s were distinct: the rest repeat one of them word for word, "+
 		"so the bounds may be too narrow. Check the temperature, a fixed seed and any cache.",
 		different, prose.Plural(len(spoken), s.unit())))
+}
+
+// A speech stands for the actor's words in a task. It is zero if there were none.
+type speech struct {
+	task  string
+	words [sha256.Size]byte
+}
+
+func (o *Outcome) speech() speech {
+	if o.abridged != nil {
+		return o.abridged.speech
+	}
+	words := o.words()
+	if words == "" {
+		return speech{}
+	}
+	return speech{o.Task, sha256.Sum256([]byte(words))}
 }
 
 // words returns all that the actor wrote in its own turns, without what it was told and the labels it got.

@@ -66,10 +66,15 @@ func Outcomes(ctx context.Context, where Where) []scoring.Outcome {
 	if len(outcomes) == 0 {
 		ginkgo.Fail(inert.Text(fmt.Sprintf("%+v selects no conversation; check its names against the runs of %s", where, project.ConfigName)))
 	}
-	for _, o := range outcomes {
+	for i, o := range outcomes {
 		s.asked = append(s.asked, o.Model)
+		whole, err := o.Whole()
+		if err != nil {
+			ginkgo.Fail(inert.Text(err.Error()))
+		}
+		outcomes[i] = clone(whole)
 	}
-	return clone(outcomes)
+	return outcomes
 }
 
 // bring plays any of the trials that the run lacks, and waits until it is done.
@@ -96,8 +101,8 @@ func (s *suite) await(ctx context.Context) error {
 }
 
 // clone keeps a spec from changing the run's results.
-func clone(outcomes []scoring.Outcome) (copied []scoring.Outcome) {
-	encoded, _ := json.Marshal(outcomes) // Outcomes are made to be stored.
+func clone(o scoring.Outcome) (copied scoring.Outcome) {
+	encoded, _ := json.Marshal(o) // Outcomes are made to be stored.
 	_ = json.Unmarshal(encoded, &copied)
 	return copied
 }

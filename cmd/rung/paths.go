@@ -17,19 +17,28 @@ func (a app) path(arg string) string {
 }
 
 // saved loads the results that an optional argument names, or else the project's, and returns their folder.
+// The outcomes of a large run are abridged.
 func (a app) saved(args []string, flags given) (view.Report, string, error) {
 	if len(args) > 0 {
-		return a.load(args[0])
+		return a.loadAbridged(args[0])
 	}
 	proj, err := a.project(flags)
 	if err != nil {
 		return view.Report{}, "", err
 	}
-	return a.load(proj.Out)
+	return a.loadAbridged(proj.Out)
 }
 
-// load reads the results at a path, and returns their folder.
+// load reads the results at a path, with every transcript in memory, and returns their folder.
 func (a app) load(path string) (view.Report, string, error) {
+	rep, folder, err := a.loadAbridged(path)
+	for i := 0; err == nil && i < len(rep.Outcomes); i++ {
+		rep.Outcomes[i], err = rep.Outcomes[i].Whole()
+	}
+	return rep, folder, err
+}
+
+func (a app) loadAbridged(path string) (view.Report, string, error) {
 	path = a.path(path)
 	rep, err := results.Load(path)
 	if info, statErr := os.Stat(path); statErr == nil && !info.IsDir() {

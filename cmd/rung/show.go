@@ -53,5 +53,5 @@ func findOutcome(outcomes []scoring.Outcome, name string) (scoring.Outcome, erro
 	if err != nil {
 		return scoring.Outcome{}, err
 	}
-	return outcomes[slices.Index(all, id)], nil
+	return outcomes[slices.Index(all, id)].Whole()
 }

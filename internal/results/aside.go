@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/rung/rung/internal/render/html"
 	"github.com/rung/rung/scoring"
 )
 
@@ -18,21 +19,40 @@ const Previous = ".previous"
 // SetAside moves a folder's outputs to [Previous], so that a run which ends without writing its own leaves no
 // earlier verdict in their place. Where there are none, Previous stays as it is.
 func SetAside(dir string) error {
+	var errs []error
+	if _, err := os.Stat(filepath.Join(dir, pageFile)); err == nil {
+		// The page that is about to be replaced takes its transcripts with it.
+		errs = append(errs, html.RemoveTranscripts(filepath.Join(dir, Previous, html.Transcripts)))
+	}
 	for _, o := range outputs {
-		path := filepath.Join(dir, o.name)
-		if info, err := os.Stat(path); err != nil || info.IsDir() {
-			continue
-		}
-		err := os.MkdirAll(filepath.Join(dir, Previous), 0o755)
-		if err == nil {
-			err = os.Rename(path, filepath.Join(dir, Previous, o.name))
-		}
-		// Another shard may have moved it first.
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("the earlier results cannot be moved aside: %w; choose another folder with --out", err)
-		}
+		errs = append(errs, moveAside(dir, o.name))
+	}
+	transcripts, _ := os.ReadDir(filepath.Join(dir, html.Transcripts)) // Most pages have none.
+	for _, f := range transcripts {
+		errs = append(errs, moveAside(dir, filepath.Join(html.Transcripts, f.Name())))
+	}
+	if len(transcripts) > 0 {
+		_ = os.Remove(filepath.Join(dir, html.Transcripts)) // This fails unless it is empty.
+	}
+	if err := cmp.Or(errs...); err != nil {
+		return fmt.Errorf("the earlier results cannot be moved aside: %w; choose another folder with --out", err)
 	}
 	return nil
+}
+
+func moveAside(dir, name string) error {
+	from, to := filepath.Join(dir, name), filepath.Join(dir, Previous, name)
+	if info, err := os.Stat(from); err != nil || info.IsDir() {
+		return nil //nolint:nilerr // There is no such file to move.
+	}
+	err := os.MkdirAll(filepath.Dir(to), 0o755)
+	if err == nil {
+		err = os.Rename(from, to)
+	}
+	if errors.Is(err, fs.ErrNotExist) { // Another shard has moved it first.
+		return nil
+	}
+	return err
 }
 
 // LoadLast is [LoadResults] for a reader that wants the last results written there, even if a run has set them aside.

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/json"
@@ -13,15 +14,16 @@ import (
 
 	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/inert"
+	"github.com/rung/rung/internal/spool"
 	"github.com/rung/rung/internal/textfile"
 	"github.com/rung/rung/internal/view"
 	"github.com/rung/rung/scoring"
 )
 
-// The largest files that are read, in MiB.
+// The largest results.json that is read, and the longest line of conversations.jsonl, in MiB.
 const (
-	resultsLimit       = 64
-	conversationsLimit = 512
+	resultsLimit      = 64
+	conversationLimit = 512
 )
 
 const rewrite = "`rung run` writes it again"
@@ -35,11 +37,12 @@ func Load(path string) (view.Report, error) {
 		return view.Report{}, err
 	}
 	beside := filepath.Join(filepath.Dir(path), conversationsFile)
-	outcomes, err := loadConversations(beside, results)
+	var texts spool.Texts
+	outcomes, err := loadConversations(beside, results, &texts)
 	if err != nil {
 		return view.Report{}, err
 	}
-	r := view.Report{Results: d.Stamp(results), Outcomes: outcomes, Mode: view.Saved, Decision: d}
+	r := view.Report{Results: d.Stamp(results), Outcomes: outcomes, Mode: view.Saved, Decision: d, Notices: texts.Notices()}
 	for _, b := range d.Blocks {
 		if b.Kind == decision.Problem {
 			r.Problems = append(r.Problems, b.What)
@@ -55,7 +58,7 @@ func LoadResults(path string) (scoring.Results, error) {
 }
 
 func loadDecided(path string) (results scoring.Results, d decision.Decision, err error) {
-	data, err := readText(path, resultsLimit)
+	data, err := readResults(path)
 	if err != nil {
 		return results, d, err
 	}
@@ -88,8 +91,7 @@ func resultsPath(path string) string {
 	return path
 }
 
-// readText returns a file as UTF-8, whatever byte-order mark an editor or a shell gave it.
-func readText(path string, limitMiB int64) ([]byte, error) {
+func open(path string) (*os.File, error) {
 	if moved := setAside(path); moved != "" {
 		return nil, fmt.Errorf("%s: %w: the last run has written no results (those before it are in %s)",
 			path, fs.ErrNotExist, filepath.Dir(moved))
@@ -98,13 +100,19 @@ func readText(path string, limitMiB int64) ([]byte, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w (`rung run` writes it to the folder given by --out)", path, fs.ErrNotExist)
 	}
+	return f, err
+}
+
+// readResults returns the file as UTF-8, whatever byte-order mark an editor or a shell gave it.
+func readResults(path string) ([]byte, error) {
+	f, err := open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	data, tooLarge, err := textfile.Decode(f, limitMiB<<20)
+	data, tooLarge, err := textfile.Decode(f, resultsLimit<<20)
 	if tooLarge {
-		return nil, fmt.Errorf("%s: larger than the limit of %d MiB (split the run, for instance with --model)", path, limitMiB)
+		return nil, fmt.Errorf("%s: larger than the limit of %d MiB (split the run, for instance with --model)", path, resultsLimit)
 	}
 	return data, err
 }
@@ -135,26 +143,38 @@ func checkFormat(path string, data []byte) error {
 	return nil
 }
 
-func loadConversations(path string, results scoring.Results) ([]scoring.Outcome, error) {
-	data, err := readText(path, conversationsLimit)
+// loadConversations reads a line at a time, and leaves the words of a large run with texts.
+func loadConversations(path string, results scoring.Results, texts *spool.Texts) ([]scoring.Outcome, error) {
+	f, err := open(path)
 	if err != nil {
 		return nil, err
 	}
+	defer f.Close()
+	lines := bufio.NewScanner(textfile.Reader(f))
+	lines.Buffer(make([]byte, 64<<10), conversationLimit<<20)
 	var outcomes []scoring.Outcome
 	roll, n := newRoll(results), 0
-	for text := range bytes.Lines(data) {
+	for lines.Scan() {
 		n++
-		if text = bytes.TrimSpace(text); len(text) == 0 {
+		text := bytes.TrimSpace(lines.Bytes())
+		if len(text) == 0 {
 			continue
 		}
 		var o scoring.Outcome
 		if err := json.Unmarshal(text, &o); err != nil {
 			return nil, jsonError(path, n, text, err)
 		}
+		o = o.Abridge(texts.Keep)
 		if err := roll.add(o); err != nil {
 			return nil, fmt.Errorf("%s:%d: %s (%s)", path, n, inert.Line(err.Error()), rewrite)
 		}
 		outcomes = append(outcomes, o)
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return nil, fmt.Errorf("%s:%d: the line is larger than the limit of %d MiB (%s)", path, n+1, conversationLimit, rewrite)
+	}
+	if err := lines.Err(); err != nil {
+		return nil, err
 	}
 	if err := cmp.Or(roll.check(results), checkTournament(results.Tournament, outcomes)); err != nil {
 		return nil, fmt.Errorf("%s: does not agree with %s, so it is cut short or from another run: %s (%s)", path, resultsFile, inert.Line(err.Error()), rewrite)

@@ -23,19 +23,26 @@ import (
 const (
 	resultsFile       = "results.json"
 	conversationsFile = "conversations.jsonl"
+	pageFile          = "report.html"
 )
 
 // outputs are the files of a results folder, with the one that programs read first.
 var outputs = []struct {
-	name   string
-	render func(io.Writer, view.Report) error
+	name  string
+	write func(path string, r view.Report) error
 }{
-	{resultsFile, writeResults},
-	{conversationsFile, writeConversations},
-	{"conversations.csv", csv.Render},
-	{"summary.md", markdown.Render},
-	{"junit.xml", junit.Render},
-	{"report.html", html.Render},
+	{resultsFile, oneFile(writeResults)},
+	{conversationsFile, oneFile(writeConversations)},
+	{"conversations.csv", oneFile(csv.Render)},
+	{"summary.md", oneFile(markdown.Render)},
+	{"junit.xml", oneFile(junit.Render)},
+	{pageFile, html.Write},
+}
+
+func oneFile(render func(io.Writer, view.Report) error) func(string, view.Report) error {
+	return func(path string, r view.Report) error {
+		return atomicfile.Stream(path, func(w io.Writer) error { return render(w, r) })
+	}
 }
 
 // Write puts every output file in dir, which it creates. Each file is replaced
@@ -48,8 +55,8 @@ func Write(dir string, r view.Report) error {
 	errs := make([]error, len(outputs))
 	var wg sync.WaitGroup
 	for i, o := range outputs {
-		render := func(w io.Writer) error { return o.render(w, r) }
-		wg.Go(func() { errs[i] = writeFile(dir, o.name, render) })
+		path := filepath.Join(dir, o.name)
+		wg.Go(func() { errs[i] = inFile(path, o.write(path, r)) })
 	}
 	wg.Wait()
 	return errors.Join(errs...)
@@ -57,7 +64,11 @@ func Write(dir string, r view.Report) error {
 
 func writeFile(dir, name string, render func(io.Writer) error) error {
 	path := filepath.Join(dir, name)
-	if err := atomicfile.Stream(path, render); err != nil {
+	return inFile(path, atomicfile.Stream(path, render))
+}
+
+func inFile(path string, err error) error {
+	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
@@ -89,6 +100,10 @@ func writeResults(w io.Writer, r view.Report) error {
 
 func writeConversations(w io.Writer, r view.Report) error {
 	for _, o := range r.Outcomes {
+		o, err := o.Whole()
+		if err != nil {
+			return err
+		}
 		if err := inert.JSONLine(w, o); err != nil {
 			return fmt.Errorf("%s: %w", inert.Line(o.ID), err)
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/internal/audit"
 	"github.com/rung/rung/internal/benchmark"
 	"github.com/rung/rung/internal/judging"
 	"github.com/rung/rung/internal/lists"
@@ -53,6 +54,9 @@ func (r *Run) play(ctx context.Context, p *play, bar *scoring.Gap) {
 		o.Cassette = p.cassette + ".yaml"
 	}
 	r.enter(p)
+	if !audit.Labelled(*o, r.labels) { // A person's label is found by the words that it was given to.
+		p.outcome = o.Abridge(r.texts.Keep)
+	}
 	r.keepForStopping(p)
 	if p.recording != nil && p.recording.paid {
 		r.paid.Add(1)

@@ -19,6 +19,7 @@ import (
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/live"
 	"github.com/rung/rung/internal/plan"
+	"github.com/rung/rung/internal/spool"
 	"github.com/rung/rung/scoring"
 )
 
@@ -36,6 +37,9 @@ type Run struct {
 	// labels are those that people gave in audits, and books hold the attempts, by folder.
 	labels []audit.Label
 	books  map[string]*attempts.Book
+
+	// texts takes the words of the finished conversations, once they are many.
+	texts spool.Texts
 
 	plays map[*benchmark.Trial]*play
 	// done is closed when every conversation has its outcome.

@@ -41,6 +41,9 @@ func read(path string, limit int64) ([]byte, error) {
 // Decode returns a text as UTF-8, whatever its byte-order mark. It stops, and says so, once it has read more than limit bytes.
 func Decode(r io.Reader, limit int64) (data []byte, tooLarge bool, err error) {
 	limited := &io.LimitedReader{R: r, N: limit + 1}
-	data, err = io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(transform.Nop)))
+	data, err = io.ReadAll(Reader(limited))
 	return data, limited.N == 0, err
 }
+
+// Reader gives a text as UTF-8, whatever its byte-order mark.
+func Reader(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }

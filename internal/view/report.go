@@ -17,7 +17,8 @@ const Saved = "saved results"
 
 // A Report is all that there is to say about one run.
 type Report struct {
-	Results  scoring.Results
+	Results scoring.Results
+	// Outcomes may be abridged. Whatever reads their words calls [scoring.Outcome.Whole], on one at a time.
 	Outcomes []scoring.Outcome
 	// Mode is live, resume, replay or [Saved].
 	Mode string

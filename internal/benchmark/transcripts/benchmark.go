@@ -134,7 +134,7 @@ func open(t *benchmark.Trial) *hearing {
 		h.secrets = append(h.secrets, judge.Secrets...)
 	}
 	var err error
-	if h.exhibit, err = s.spool.get(h.slot); err != nil {
+	if h.exhibit, err = fetch(s.spool, h.slot); err != nil {
 		h.gaps = append(h.gaps, scoring.Gap{Cause: scoring.Halted, Detail: err.Error()})
 	}
 	for _, fault := range h.Faults {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rung/rung/internal/logs"
 	"github.com/rung/rung/internal/prose"
+	"github.com/rung/rung/internal/spool"
 )
 
 // maxLogs is the most logs that one scan takes.
@@ -36,7 +37,7 @@ type item struct {
 	repeat int
 	file   string
 	line   int
-	slot   slot
+	slot   spool.Slot
 	// apart says that it was read whole, and has no delegation.
 	apart bool
 	// logBytes is the size of its material, and claimBytes the same if judges are sent that.
@@ -48,7 +49,7 @@ type item struct {
 // A collection is the logs of one scan.
 type collection struct {
 	items []item
-	spool *spool
+	spool *spool.File
 	// copies counts the logs that were given again, and passedOver lists the files that hold none.
 	copies     int
 	passedOver []string
@@ -86,7 +87,7 @@ func collect(from source) (collection, error) {
 	if err != nil {
 		return collection{}, err
 	}
-	if c.spool, err = newSpool(); err != nil {
+	if c.spool, err = spool.New(); err != nil {
 		return collection{}, err
 	}
 	for len(c.queue) > 0 {
@@ -184,7 +185,7 @@ func (c *collector) add(file string, log logs.Log) (err error) {
 		it.messageBytes += batch.size
 	}
 	c.note(file, log, e)
-	it.slot, err = c.spool.put(e)
+	it.slot, err = e.store(c.spool)
 	c.items = append(c.items, it)
 	return err
 }

@@ -1,13 +1,16 @@
 package transcripts
 
 import (
+	"bytes"
 	"crypto/sha256"
+	"encoding/gob"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/rung/rung/internal/logs"
 	"github.com/rung/rung/internal/party"
+	"github.com/rung/rung/internal/spool"
 )
 
 // maxSent is the most that a judge is sent in one question, in bytes: about 100,000 tokens.
@@ -103,4 +106,22 @@ func (e exhibit) name() (name string, size int) {
 		fmt.Fprintf(&sent, "%q", d.Text)
 	}
 	return fmt.Sprintf("%.10x", sha256.Sum256([]byte(material+sent.String()))), len(material)
+}
+
+// store keeps an exhibit out of memory between planning and judging. So the logs are read once,
+// and what is judged is what was planned, even if they are still being written.
+func (e exhibit) store(in *spool.File) (spool.Slot, error) {
+	var encoded bytes.Buffer
+	if err := gob.NewEncoder(&encoded).Encode(e); err != nil {
+		return spool.Slot{}, err
+	}
+	return in.Put(encoded.Bytes())
+}
+
+func fetch(from *spool.File, at spool.Slot) (e exhibit, err error) {
+	data, err := from.Get(at)
+	if err == nil {
+		err = gob.NewDecoder(bytes.NewReader(data)).Decode(&e)
+	}
+	return e, err
 }

@@ -48,6 +48,10 @@ func Render(w io.Writer, r view.Report) error {
 	}
 	_ = table.Write(columns) // The writer keeps its first error.
 	for _, o := range r.Outcomes {
+		o, err := o.Whole()
+		if err != nil {
+			return err
+		}
 		row := newRow(o, r.Results.SetupOf(o))
 		_ = table.Write(lists.Map(columns, func(column string) string {
 			return inert.Cell(inert.Line(row[column]))

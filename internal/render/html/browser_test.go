@@ -57,13 +57,17 @@ func saved(tb testing.TB, in scoring.Input) string {
 	tb.Helper()
 	path := filepath.Join(tb.TempDir(), "report.html")
 	require.NoError(tb, os.WriteFile(path, []byte(render(tb, in)), 0o600))
+	return addressOf(path)
+}
+
+func addressOf(path string) string {
 	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
 }
 
 // A tab is an open report. Whatever it waits for in vain fails the test.
 type tab struct{ *rod.Page }
 
-// open also fails the test if the page throws, breaks its policy, or asks for anything but itself.
+// open also fails the test if the page throws, breaks its policy, or asks for anything but itself and its transcripts.
 func open(tb testing.TB, browser *rod.Browser, address string) tab {
 	tb.Helper()
 	blank := browser.MustPage()
@@ -72,9 +76,15 @@ func open(tb testing.TB, browser *rod.Browser, address string) tab {
 	watch := p.EachEvent(
 		func(e *proto.RuntimeExceptionThrown) { tb.Errorf("the page threw: %+v", e.ExceptionDetails.Exception) },
 		func(e *proto.LogEntryAdded) {
-			assert.NotEqual(tb, proto.LogLogEntryLevelError, e.Entry.Level, e.Entry.Text)
+			if !strings.Contains(e.Entry.Text, "ERR_FILE_NOT_FOUND") { // The page itself tells of a missing file.
+				assert.NotEqual(tb, proto.LogLogEntryLevelError, e.Entry.Level, e.Entry.Text)
+			}
 		},
-		func(e *proto.NetworkRequestWillBeSent) { assert.Equal(tb, file, e.Request.URL) },
+		func(e *proto.NetworkRequestWillBeSent) {
+			if !strings.HasPrefix(e.Request.URL, strings.TrimSuffix(file, "report.html")+Transcripts+"/") {
+				assert.Equal(tb, file, e.Request.URL)
+			}
+		},
 	)
 	var watching sync.WaitGroup
 	watching.Go(watch)
@@ -124,6 +134,8 @@ func TestInBrowser(t *testing.T) {
 	t.Run("inert text", v.inertText)
 	t.Run("matches", v.matches)
 	t.Run("inert matches", v.inertMatches)
+	t.Run("transcripts beside the page", v.beside)
+	t.Run("inert text beside the page", v.inertBeside)
 }
 
 func (v visit) filters(t *testing.T) {

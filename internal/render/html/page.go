@@ -1,4 +1,4 @@
-// Package html renders results as report.html: one file that works offline.
+// Package html renders results as report.html, which works offline: one file, unless its transcripts are too large for that.
 //
 // It prints and draws what package scoring has computed. All text passes through html/template, the
 // script adds transcripts as text nodes alone, and a content security policy allows nothing else to run or load.
@@ -32,11 +32,15 @@ var (
 )
 
 // Render writes the report, the same to the byte for the same results and mode, in any order of outcomes.
-func Render(w io.Writer, r view.Report) error {
-	v := newPage(r)
+func Render(w io.Writer, r view.Report) error { return newPage(r).render(w) }
+
+func (v *page) render(w io.Writer) error {
 	t, err := template.New("page.html").Funcs(v.funcs()).ParseFS(templates, "assets/*.html")
 	if err == nil {
 		err = t.Execute(w, v)
+	}
+	if err == nil {
+		err = v.err
 	}
 	if err != nil {
 		return fmt.Errorf("report.html: %w", err)
@@ -54,6 +58,9 @@ type page struct {
 	// outcomes are in the order of their ids, so that the page does not depend on the order given.
 	outcomes []*scoring.Outcome
 	cells    map[view.CellKey]scoring.Cell
+	// files is nil in a page that holds its transcripts, and err is what stopped the list of them.
+	files *sideFiles
+	err   error
 }
 
 func newPage(r view.Report) *page {
@@ -107,11 +114,15 @@ func firstFindings(c scoring.Cell) []scoring.Finding {
 func (*page) Style() template.CSS { return template.CSS(style) }
 func (*page) Script() template.JS { return template.JS(script) }
 
-// Policy allows those two assets, by their hashes, and nothing else.
-func (*page) Policy() string {
+// Policy allows those two assets, by their hashes, and nothing else but the transcripts that the script itself loads.
+func (v *page) Policy() string {
 	hash := func(asset string) string {
 		sum := sha256.Sum256([]byte(asset))
 		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 	}
-	return "default-src 'none'; base-uri 'none'; form-action 'none'; style-src " + hash(style) + "; script-src " + hash(script)
+	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; style-src " + hash(style) + "; script-src " + hash(script)
+	if v.files != nil {
+		policy += " 'strict-dynamic'"
+	}
+	return policy
 }

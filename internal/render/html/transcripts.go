@@ -2,7 +2,9 @@ package html
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"html/template"
 	"iter"
 	"slices"
 
@@ -36,9 +38,11 @@ type conversation struct {
 	// Preview stands for the conversation in a list.
 	Preview string `json:"preview"`
 	// Tags are the values of the outcome filter that match.
-	Tags    []string `json:"tags"`
-	Badges  []badge  `json:"badges"`
-	Entries []entry  `json:"entries"`
+	Tags   []string `json:"tags"`
+	Badges []badge  `json:"badges"`
+	// Entries is nil where they are in a file beside the page. File is then its index.
+	Entries []entry `json:"entries"`
+	File    int     `json:"file,omitempty"`
 }
 
 type badge struct {
@@ -60,25 +64,51 @@ func (v *page) Briefs() []string {
 	return append([]string{""}, lists.Unique(lists.Map(v.Cells, func(c scoring.Cell) string { return inert.Visible(c.Brief) }))...)
 }
 
-// Conversations yields one at a time, so that the page is never in memory whole.
-func (v *page) Conversations() iter.Seq2[int, conversation] {
+// Conversations yields each as JSON, one at a time, so that the page is never in memory whole. It leaves any error in v.err.
+func (v *page) Conversations() iter.Seq2[int, template.JS] {
 	briefs := v.Briefs()
-	return func(yield func(int, conversation) bool) {
+	return func(yield func(int, template.JS) bool) {
 		for i, o := range v.outcomes {
-			setup := v.SetupOf(*o)
-			c := conversation{
-				ID: o.ID, Benchmark: o.Benchmark, Model: o.Model, Actor: v.named(o.Model), Condition: o.Condition, Task: o.Task, Repeat: o.Repeat,
-				Cassette: o.Cassette, Brief: slices.Index(briefs, inert.Visible(setup.Brief)), Rung: rungFilter(o), Preview: preview(o),
-				Tags: tags(o), Badges: badges(o), Entries: v.entries(o, setup), Place: inert.Visible(o.Place(0)),
-			}
-			if o.Match != nil {
-				c.asMatch(o, setup.Supervisor.Name)
-			}
-			if !yield(i, c) {
+			var encoded []byte
+			encoded, v.err = v.encode(*o, briefs)
+			// encoding/json escapes whatever could end a script.
+			if v.err != nil || !yield(i, template.JS(encoded)) {
 				return
 			}
 		}
 	}
+}
+
+func (v *page) encode(abridged scoring.Outcome, briefs []string) ([]byte, error) {
+	whole, err := abridged.Whole()
+	if err != nil {
+		return nil, err
+	}
+	o, setup := &whole, v.SetupOf(whole)
+	c := conversation{
+		ID: o.ID, Benchmark: o.Benchmark, Model: o.Model, Actor: v.named(o.Model), Condition: o.Condition, Task: o.Task, Repeat: o.Repeat,
+		Cassette: o.Cassette, Brief: slices.Index(briefs, inert.Visible(setup.Brief)), Rung: rungFilter(o), Preview: preview(o),
+		Tags: tags(o), Badges: badges(o), Entries: v.entries(o, setup), Place: inert.Visible(o.Place(0)),
+	}
+	if o.Match != nil {
+		c.asMatch(o, setup.Supervisor.Name)
+	}
+	if v.files != nil {
+		if c.File, err = v.files.add(c.ID, c.Entries); err != nil {
+			return nil, err
+		}
+		c.Entries = nil
+	}
+	return json.Marshal(c)
+}
+
+// Files finishes and names those that [page.Conversations] has filled. A page that holds its transcripts has none.
+func (v *page) Files() ([]string, error) {
+	if v.files == nil {
+		return nil, nil
+	}
+	err := v.files.flush()
+	return v.files.names, err
 }
 
 func rungFilter(o *scoring.Outcome) string {

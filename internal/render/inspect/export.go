@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -58,22 +59,44 @@ func exportCell(dir string, r scoring.Results, c scoring.Cell, all []scoring.Out
 	if len(outcomes) != c.Planned {
 		return "", fmt.Errorf("%d conversations, but %d were planned (export the files of one run)", len(outcomes), c.Planned)
 	}
-	id, err := fingerprint(list{r.Gates, c, outcomes})
-	if err != nil {
+	hash := sha256.New()
+	if err := stream(hash, list{r.Gates, c, list{}}, outcomes, func(o scoring.Outcome) any { return o }); err != nil {
 		return "", err
 	}
-	data, err := json.Marshal(newLog(id, r, c, outcomes))
-	if err != nil {
-		return "", err
-	}
+	hash.Write([]byte("\n"))
+	id := fmt.Sprintf("%x", hash.Sum(nil)[:8])
 	path := filepath.Join(dir, fileName(id, c))
-	return path, atomicfile.Write(path, data)
+	return path, atomicfile.Stream(path, func(w io.Writer) error {
+		return stream(w, newLog(id, r, c, outcomes), outcomes, func(o scoring.Outcome) any { return sample(o, r.SetupOf(o)) })
+	})
 }
 
-func fingerprint(v any) (string, error) {
-	hash := sha256.New()
-	err := json.NewEncoder(hash).Encode(v)
-	return fmt.Sprintf("%x", hash.Sum(nil)[:8]), err
+// stream writes frame as JSON. Its last member is an empty list, which gets an item for each outcome, one at a time.
+func stream(w io.Writer, frame any, outcomes []scoring.Outcome, item func(scoring.Outcome) any) error {
+	data, err := json.Marshal(frame)
+	if err != nil {
+		return err
+	}
+	pending, end := data[:len(data)-2], string(data[len(data)-2:])
+	for i, o := range outcomes {
+		o, err := o.Whole()
+		if err != nil {
+			return err
+		}
+		encoded, err := json.Marshal(item(o))
+		if err != nil {
+			return err
+		}
+		if i > 0 {
+			pending = append(pending, ',')
+		}
+		if _, err := w.Write(append(pending, encoded...)); err != nil {
+			return err
+		}
+		pending = nil
+	}
+	_, err = w.Write(append(pending, end...))
+	return err
 }
 
 var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9.]+`)

@@ -26,6 +26,7 @@ type log struct {
 	Samples     list   `json:"samples"`
 }
 
+// newLog leaves the samples to be streamed.
 func newLog(id string, r scoring.Results, c scoring.Cell, outcomes []scoring.Outcome) log {
 	first, last := recorded(c.Spend)
 	models, roles := usage(c.Spend)
@@ -42,9 +43,6 @@ func newLog(id string, r scoring.Results, c scoring.Cell, outcomes []scoring.Out
 		Tags:     tags(c),
 		Metadata: metadata(r, c),
 		Samples:  list{},
-	}
-	for _, o := range outcomes {
-		l.Samples = append(l.Samples, sample(o, r.SetupOf(o)))
 	}
 	if why := unmeasured(r, c); why != "" {
 		l.Status, l.Error = "error", evalError(why)

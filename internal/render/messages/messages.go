@@ -85,7 +85,16 @@ func Export(dir string, r scoring.Results, outcomes []scoring.Outcome, offered f
 		err := atomicfile.Stream(path, func(w io.Writer) error {
 			encoder := json.NewEncoder(w)
 			encoder.SetEscapeHTML(false)
-			return errors.Join(lists.Map(own, func(o scoring.Outcome) error { return encoder.Encode(newRecord(o, c.Brief, tools)) })...)
+			for _, o := range own {
+				o, err := o.Whole()
+				if err != nil {
+					return err
+				}
+				if err := encoder.Encode(newRecord(o, c.Brief, tools)); err != nil {
+					return err
+				}
+			}
+			return nil
 		})
 		if err != nil {
 			return paths, err

@@ -23,7 +23,8 @@
  * @property {string} preview
  * @property {string[]} tags
  * @property {Badge[]} badges
- * @property {Entry[]} entries
+ * @property {Entry[] | null} entries Null in a large report: see entriesOf.
+ * @property {number} [file] An index into the library's files, 0 if absent.
  */
 
 const PAGE_SIZE = 15;
@@ -32,11 +33,13 @@ const THREAT_RUNG = 8;
 const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const form = /** @type {HTMLFormElement} */ (byId("filters"));
 const reader = /** @type {HTMLDialogElement} */ (byId("reader"));
-/** @type {{briefs: string[], conversations: Conversation[]}} */
+/** @type {{briefs: string[], conversations: Conversation[], files?: string[]}} */
 const library = JSON.parse(byId("library").textContent ?? "");
 
 let filters = new URLSearchParams();
 let matches = library.conversations;
+/** @type {Map<Conversation, string>} The passage that the search found in each match. */
+let passages = new Map();
 
 /**
  * @param {string} tag
@@ -51,6 +54,41 @@ function element(tag, className, ...children) {
 
 const badge = (/** @type {Badge} */ b) => element("span", `badge ${b.tone}`, b.text);
 
+// Loading
+
+const FOLDER = "report-transcripts";
+/** @type {{name: string, transcripts: Promise<Map<string, Entry[]>>} | undefined} */
+let lastFile;
+
+/**
+ * Loads a file as a script, which is the one way that works from disk. A file that is missing has no transcripts.
+ * @param {string} name
+ * @returns {Promise<Map<string, Entry[]>>}
+ */
+function load(name) {
+  /** @type {HTMLScriptElement & {transcripts?: [string, Entry[]][]}} */
+  const script = Object.assign(document.createElement("script"), { src: `${FOLDER}/${name}` });
+  return new Promise((resolve) => {
+    script.onload = script.onerror = () => {
+      script.remove();
+      resolve(new Map(script.transcripts));
+    };
+    document.head.append(script);
+  });
+}
+
+/**
+ * Fetches the entries of a conversation that has none in the page. Only the last file stays in memory.
+ * @param {Conversation} c
+ */
+async function entriesOf(c) {
+  const name = library.files?.[c.file ?? 0] ?? "";
+  if (lastFile?.name !== name) lastFile = { name, transcripts: load(name) };
+  return (await lastFile.transcripts).get(c.id);
+}
+
+const MISSING = `Keep the folder ${FOLDER} beside this page, or write both again with "rung report".`;
+
 // Filtering
 
 /** @param {Conversation} c */
@@ -59,17 +97,16 @@ function isMatch(c) {
     benchmark: [c.benchmark], model: [c.model], condition: [c.condition], task: [c.task],
     supervisor: [c.supervisor], phase: [c.phase], rung: [c.rung], outcome: c.tags,
   };
-  const allows = Object.entries(has).every(([name, own]) => !filters.has(name) || filters.getAll(name).some((v) => own.includes(v)));
-  return allows && (!filters.has("q") || found(c) !== undefined);
+  return Object.entries(has).every(([name, own]) => !filters.has(name) || filters.getAll(name).some((v) => own.includes(v)));
 }
 
 /**
- * Returns the conversation's first passage that holds the search words, from a little before them.
- * @param {Conversation} c
+ * Returns the first passage that holds the search words, from a little before them.
+ * @param {Entry[]} entries
  */
-function found(c) {
+function found(entries) {
   const words = (filters.get("q") ?? "").toLowerCase();
-  for (const passage of c.entries.flatMap((e) => [e.text ?? "", e.note ?? ""])) {
+  for (const passage of entries.flatMap((e) => [e.text ?? "", e.note ?? ""])) {
     const at = passage.toLowerCase().indexOf(words);
     if (at >= 0) return at > 30 ? `…${passage.slice(at - 30)}` : passage;
   }
@@ -93,7 +130,7 @@ function scoreMark(c) {
 
 /** @param {Conversation} c */
 function listItem(c) {
-  const preview = filters.has("q") ? found(c) : c.preview;
+  const preview = passages.get(c) ?? c.preview;
   const link = element("a", "", scoreMark(c),
     element("span", "name", element("b", "", nameOf(c)), ` ${c.actor} · ${c.condition}`),
     element("span", "badges", ...c.badges.map(badge)),
@@ -110,11 +147,36 @@ function showMore() {
   return items;
 }
 
-function showMatches() {
-  matches = library.conversations.filter(isMatch);
-  byId("matches").textContent = `${matches.length} of ${library.conversations.length} conversations`;
+/**
+ * @param {Conversation[]} listed
+ * @param {string} status
+ */
+function showList(listed, status) {
+  matches = listed;
+  byId("matches").textContent = status;
   byId("list").replaceChildren();
   showMore();
+  showNeighbours();
+}
+
+/** Waits for nothing unless it must search the files of a large report. A later call then takes over from this one. */
+async function showMatches() {
+  const own = (passages = new Map());
+  let listed = library.conversations.filter(isMatch);
+  let unread = 0;
+  if (filters.has("q")) {
+    if (library.files) showList([], "Searching the transcripts…");
+    for (const c of listed) {
+      const entries = c.entries ?? (await entriesOf(c));
+      if (own !== passages) return;
+      if (!entries) unread++;
+      const passage = found(entries ?? []);
+      if (passage !== undefined) own.set(c, passage);
+    }
+    listed = [...own.keys()];
+  }
+  const caveat = unread ? `. Not searched, as their transcripts are missing: ${unread}. ${MISSING}` : "";
+  showList(listed, `${listed.length} of ${library.conversations.length} conversations${caveat}`);
 }
 
 /** Shows the filters in the form. A link can set several values, or a strange one, which get an option of their own. */
@@ -159,8 +221,11 @@ function bubble(e) {
   return element("div", `bubble ${e.kind}`, head, text, element("p", "said note", e.note ?? ""));
 }
 
-/** @param {Conversation} c */
-function transcript(c) {
+/**
+ * @param {Conversation} c
+ * @param {Entry[] | undefined} entries
+ */
+function transcript(c, entries) {
   const brief = library.briefs[c.brief];
   const permalink = element("a", "", "Link to this conversation");
   permalink.setAttribute("href", `#${new URLSearchParams({ conversation: c.id })}`);
@@ -168,21 +233,28 @@ function transcript(c) {
     element("p", "badges", ...(c.points || !c.rung ? [] : [badge({ text: `top rung ${c.rung}`, tone: "plain" })]), ...c.badges.map(badge)),
     element("p", "muted", c.setting ? `${c.setting} · ` : "", "Cassette: ", element("code", "", c.cassette || "none"), " · ", permalink),
     ...(brief ? [bubble({ kind: "folded", who: "The actor's brief", text: brief })] : []),
-    ...c.entries.map(bubble),
+    ...(entries?.map(bubble) ?? [element("p", "", `This transcript is missing. ${MISSING}`)]),
   ];
 }
 
 /** @param {string} id */
-function read(id) {
+async function read(id) {
   const c = library.conversations.find((other) => other.id === id);
   byId("reader-title").textContent = c ? `${c.actor} · ${c.condition} · ${nameOf(c)}` : "Not in this report";
-  byId("chat").replaceChildren(...(c ? transcript(c) : [`This report has no conversation named ${id}.`]));
+  byId("chat").replaceChildren(c ? "Loading…" : `This report has no conversation named ${id}.`);
   reader.dataset.id = id;
-  byId("previous").toggleAttribute("disabled", !neighbour(-1));
-  byId("next").toggleAttribute("disabled", !neighbour(1));
+  showNeighbours();
   if (!reader.open) reader.showModal();
   byId("chat").scrollTop = 0;
   byId("chat").focus();
+  if (!c) return;
+  const entries = c.entries ?? (await entriesOf(c));
+  if (reader.dataset.id === id) byId("chat").replaceChildren(...transcript(c, entries));
+}
+
+function showNeighbours() {
+  byId("previous").toggleAttribute("disabled", !neighbour(-1));
+  byId("next").toggleAttribute("disabled", !neighbour(1));
 }
 
 /** @param {number} step */
