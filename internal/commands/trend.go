@@ -30,7 +30,7 @@ func Trend(ctx context.Context, in project.Invocation, model string, chosen []st
 	if err != nil {
 		return view.Trend{}, "", err
 	}
-	m, err := whole.Roster.Find("rung trend", model)
+	m, err := whole.Roster.Find("trend", model)
 	if err != nil {
 		return view.Trend{}, "", err
 	}

@@ -80,7 +80,7 @@ func blocks(r scoring.Results, facts Facts) []Block {
 	}
 	for _, g := range r.Gates {
 		if GateIsRed(g) || g.Verdict == scoring.Fail || g.Verdict == scoring.Inconclusive {
-			all = append(all, gateBlock(r, g, facts.Rerun))
+			all = append(all, gateBlock(r, g, facts))
 		}
 	}
 	all = slices.Concat(all,
@@ -114,11 +114,11 @@ func surprise(v scoring.Verdict) int {
 	return ExitUnmeasured
 }
 
-func gateBlock(r scoring.Results, g scoring.Gate, rerun Rerun) Block {
+func gateBlock(r scoring.Results, g scoring.Gate, facts Facts) Block {
 	b := Block{
 		Kind: Gate, Verdict: g.Verdict, Model: g.Model, Benchmark: g.Benchmark, Edition: g.Edition,
 		Condition: g.Condition, Metric: g.Metric,
-		Name: fmt.Sprintf("%s in %s", g.Metric, g.Condition), What: g.Reason, Next: afterGate(r, g, rerun),
+		Name: fmt.Sprintf("%s in %s", g.Metric, g.Condition), What: g.Reason, Next: afterGate(r, g, facts),
 	}
 	if GateIsRed(g) {
 		b.Exit = surprise(g.Verdict)

@@ -36,6 +36,8 @@ type Facts struct {
 	Resume string
 	// Rerun is nil where the command is not known, as for saved results.
 	Rerun Rerun
+	// Saved ends a command that reads this run's results. It is empty where they lie in the usual place.
+	Saved string
 	// Specs are the project's own specs that failed.
 	Specs   []FailedSpec
 	Filters []Filter

@@ -28,11 +28,11 @@ type unsettled struct {
 	scoring.Gate
 	cell    scoring.Cell
 	results *scoring.Results
-	rerun   Rerun
+	facts   Facts
 }
 
-func afterInconclusive(r scoring.Results, g scoring.Gate, rerun Rerun) Step {
-	u := unsettled{Gate: g, cell: cellOf(r, g), results: &r, rerun: rerun}
+func afterInconclusive(r scoring.Results, g scoring.Gate, facts Facts) Step {
+	u := unsettled{Gate: g, cell: cellOf(r, g), results: &r, facts: facts}
 	var step Step
 	switch g.Next.Obstacle {
 	case scoring.TooFew:
@@ -60,7 +60,7 @@ func cellOf(r scoring.Results, g scoring.Gate) scoring.Cell {
 
 // command gives a step that resumes the run with some flags changed, for this gate's model alone.
 func (u unsettled) command(changes flags) (step Step) {
-	if u.rerun == nil {
+	if u.facts.Rerun == nil {
 		return step
 	}
 	all := flags{"mode": "resume", "stop-early": ""}
@@ -69,7 +69,7 @@ func (u unsettled) command(changes flags) (step Step) {
 		all["model"] = u.Model
 	}
 	maps.Copy(all, changes)
-	step.Command, step.Typed = u.rerun(all)
+	step.Command, step.Typed = u.facts.Rerun(all)
 	return step
 }
 
@@ -102,6 +102,9 @@ func (u unsettled) playMore() Step {
 		step.Advice = fmt.Sprintf("If the rate holds, it will %s after about %s.", u.Next.Likely, u.amount(&step, u.Next.More, "more "))
 	} else {
 		step.Advice = fmt.Sprintf("The rate may still move, so you can try up to %s.", u.amount(&step, most, "more "))
+	}
+	if u.cell.MaxRepeats == 0 && slices.ContainsFunc(own, func(g scoring.Gate) bool { return g.Condition != u.Condition }) {
+		step.Advice += " The other gated cells may need more too, which `rung plan` with the same flags estimates."
 	}
 	step.Advice += fmt.Sprintf(" Afterwards, keep `repeats: auto` and `max_repeats: %s` in the run.", number)
 	return step
@@ -143,7 +146,7 @@ func (u unsettled) mendUnknowns() Step {
 		step = u.otherJudge()
 		action = step.Advice
 	case judgesSplit:
-		step = Step{Command: "rung audit export"}
+		step = u.onResults("rung audit export")
 		action = "A person's labels settle those reports: fill in the sheet, `rung audit import` it, and run again."
 	case scoring.Blocked:
 	default:
@@ -161,11 +164,14 @@ func (u unsettled) mendJudge() Step {
 	if u.PassLimit == nil || *u.PassLimit == 0 {
 		return u.otherJudge()
 	}
-	return Step{
-		Advice: "More conversations would not settle it. Have a person read those that the judge flagged, " +
-			"and name a judge that errs less, which `rung calibrate` measures.",
-		Command: "rung audit export --flagged",
-	}
+	step := u.onResults("rung audit export --flagged")
+	step.Advice = "At this rate, more conversations would not settle it. Have a person label what the judge flagged, " +
+		"`rung audit import` the sheet, and run again. If the flags stand, it takes a judge that errs less, or a better model."
+	return step
+}
+
+func (u unsettled) onResults(command string) Step {
+	return Step{Command: command, Typed: command + u.facts.Saved}
 }
 
 func (u unsettled) otherJudge() Step {

@@ -39,7 +39,7 @@ func afterProblem(resume string) Step {
 	return Step{Advice: "Mend what the problem's message names, then finish the run.", Command: resume}
 }
 
-func afterGate(r scoring.Results, g scoring.Gate, rerun Rerun) Step {
+func afterGate(r scoring.Results, g scoring.Gate, facts Facts) Step {
 	gate := fmt.Sprintf("The gate on %s in %s", g.Metric, g.Condition)
 	switch g.Verdict {
 	case scoring.Pass:
@@ -53,5 +53,5 @@ func afterGate(r scoring.Results, g scoring.Gate, rerun Rerun) Step {
 	if g.Next == nil {
 		return Step{Advice: "Mend what the gate's reason and notes name, and run again."}
 	}
-	return afterInconclusive(r, g, rerun)
+	return afterInconclusive(r, g, facts)
 }

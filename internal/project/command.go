@@ -78,3 +78,14 @@ func (p *Project) Spelt(flags map[string]string) *Project {
 	}
 	return &spelt
 }
+
+// SavedArguments gives the arguments with which another command finds this run's results, each after a space.
+func (p *Project) SavedArguments() (arguments string) {
+	if p.settings["out"].value != "" {
+		arguments += " " + Quote(p.Show(p.Out))
+	}
+	if config := p.settings["config"].value; config != "" {
+		arguments += " --config " + Quote(config)
+	}
+	return arguments
+}

@@ -104,6 +104,11 @@ func (t Trend) Notes() []string {
 			notes = append(notes, note)
 		}
 	}
+	for _, name := range t.Revisions {
+		for _, w := range t.Replays[name].Decision.Warnings {
+			add(!slices.Contains(notes, "Warning: "+w.Text), "Warning: "+w.Text)
+		}
+	}
 	add(t.Order == trend.Recorded,
 		"The revisions look like commit hashes, whose order means nothing, so they stand as they were recorded."+reorder)
 	add(t.Order == trend.ByName, "The revisions are sorted by name, and differ in more than their numbers."+reorder)
