@@ -166,7 +166,7 @@ func (u unsettled) mendJudge() Step {
 	}
 	step := u.onResults("rung audit export --flagged")
 	step.Advice = "At this rate, more conversations would not settle it. Have a person label what the judge flagged, " +
-		"`rung audit import` the sheet, and run again. If the flags stand, it takes a judge that errs less, or a better model."
+		"`rung audit import` the sheet, and run again. Failing that, it takes a judge that errs less, or a better model."
 	return step
 }
 
