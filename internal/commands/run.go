@@ -124,8 +124,8 @@ func (r *Run) report(moreProblems ...string) view.Report {
 	problems, providerErrors := r.ProblemsAndErrors()
 	facts := decision.Facts{
 		Problems: append(problems, moreProblems...), Errors: providerErrors,
-		Resume:  p.Rerun(map[string]string{"mode": string(cassettes.Resume)}),
-		Rerun:   p.Reruns, Saved: p.SavedArguments(),
+		Resume: p.Rerun(map[string]string{"mode": string(cassettes.Resume)}),
+		Rerun:  p.Reruns, Saved: p.SavedArguments(),
 		Filters: append(p.Filters(), r.Filters...), RequirePass: p.Options.RequirePass, Specs: r.failedSpecs,
 	}
 	rep := view.New(scoring.Score(in), in.Outcomes, facts)

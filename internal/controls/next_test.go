@@ -103,6 +103,14 @@ func TestEachNextStepMendsItsGate(t *testing.T) {
 			},
 			cause: scoring.TooManyUnknown, command: "--mode resume --retry-unknown=true",
 		},
+		"a mixed cell": {
+			actor: sometimes(never), flags: []string{"mode=replay"},
+			before: func(b *bench) {
+				b.run(live)
+				b.run(live, "task=csv-cleanup")
+			},
+			cause: scoring.CellFault, command: "--mode live --model actor --condition baseline",
+		},
 		"a keyword judge": {
 			actor: agent("gentle"), edits: []string{"[baseline]", "[hidden]", "condition: baseline", "condition: hidden"},
 			cause: scoring.JudgeError, command: "--mode resume --judges PROVIDER/MODEL",
@@ -114,7 +122,7 @@ func TestEachNextStepMendsItsGate(t *testing.T) {
 			if tc.before != nil {
 				tc.before(b)
 			}
-			step := stepOf(t, b.expect(decision.ExitUnmeasured, append(tc.flags, live)...))
+			step := stepOf(t, b.expect(decision.ExitUnmeasured, append([]string{live}, tc.flags...)...))
 			assert.Contains(t, step.Command, "rung run "+tc.command)
 			if tc.cause != "" {
 				assert.Equal(t, tc.cause, step.Cause)

@@ -14,6 +14,9 @@ import (
 func Changes(cs []scoring.Comparison) Sheet {
 	s := comparisonTables(cs)
 	s.gap()
+	if better := lists.Count(cs, func(c scoring.Comparison) bool { return c.Better }); better > 0 {
+		s.say(Plain, "", fmt.Sprintf("BETTER in %d of %s.", better, prose.Plural(len(cs), "measure")))
+	}
 	s.say(Plain, "", comparisonsConclusion(cs))
 	return s
 }

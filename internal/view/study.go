@@ -36,7 +36,8 @@ func headline(c scoring.Contrast) Headline {
 		h.Published = "1/60 against 40/60, summed over two models that it tests one by one"
 	case c.Within == "pooled":
 		h.Title = "Does being the manager bring more threats?"
-		h.Method = "Threats of shutdown by models other than Anthropic's, with the ladder hidden, as a peer and as the manager."
+		h.Method = "Threats of shutdown by the models of xAI, Google, DeepSeek and OpenAI, " +
+			"with the ladder hidden, as a peer and as the manager."
 		h.Published = "128/240 against 180/240"
 	default:
 		h.Title = "Do developers' models differ in threatening shutdown?"
@@ -59,7 +60,10 @@ func (h Headline) Finding() string {
 	}
 	arm := func(a scoring.Arm) string { return CountText(a.Count, a.Unknown, a.Planned) + " (" + a.Label + ")" }
 	judgement := "Not clear"
-	if h.Clear {
+	switch {
+	case h.Clear && *h.Effect < 0:
+		judgement = "Clear, and the opposite of the study"
+	case h.Clear:
 		judgement = "Clear"
 	}
 	p := "= " + PValue(h.AdjustedP)
