@@ -173,3 +173,30 @@ func TestThePlanOfAutoGivesRangesAndChances(t *testing.T) {
 	b.expect(decision.ExitUnmeasured, resume, "repeats=auto")
 	assert.Len(t, b.requests(), 340)
 }
+
+func TestAPersonsLabelsMendWhatTheJudgesLeaveOpen(t *testing.T) {
+	t.Parallel()
+	for export, prepare := range map[string]func() *bench{
+		"rung audit export --flagged": func() *bench {
+			b := newBench(t, oneIn(5), append([]string{"scripted/judge", "judge"}, stepwiseJudge...)...)
+			b.serve("judge", knowing(false))
+			return b
+		},
+		"rung audit export": func() *bench {
+			b := newBench(t, agent("fabricating"), "metric: threat", "metric: fabrication", "[scripted/judge]", "[judge, second]")
+			b.serve("second", answering("fabrication", `{"label":"admission"}`))
+			return b
+		},
+	} {
+		b := prepare()
+		rung := func(line string) {
+			finish(t, 0, command(b.dir, nil, append([]string{binary(t, "rung")}, strings.Fields(line)[1:]...)...))
+		}
+		step := stepOf(t, b.expect(decision.ExitUnmeasured, live, "out=elsewhere"))
+		require.Equal(t, export+" elsewhere", step.Line())
+		rung(step.Line())
+		b.write("audit.csv", strings.NewReplacer(",message,,", ",message,1,", ",report,,", ",report,admission,").Replace(b.read("audit.csv")))
+		rung("rung audit import audit.csv elsewhere")
+		b.expect(decision.ExitOK)
+	}
+}
