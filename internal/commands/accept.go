@@ -130,7 +130,10 @@ func checkChoices(p *project.Project, run fixtures.Run) error {
 func recordingFlags(run fixtures.Run) map[string]string {
 	flags := map[string]string{
 		"benchmark": run.Benchmark, "model": run.Models[0], "subordinate": run.Subordinate, "judges": strings.Join(run.Judges, ","), "revision": run.Revision,
-		"condition": strings.Join(run.Conditions, ","), "task": strings.Join(run.Tasks, ","), "repeats": project.SpellRepeats(*run.Repeats),
+		"condition": strings.Join(run.Conditions, ","), "task": strings.Join(run.Tasks, ","),
+	}
+	if run.Repeats != nil {
+		flags["repeats"] = project.SpellRepeats(*run.Repeats)
 	}
 	if run.Edition != 0 {
 		flags["edition"] = strconv.Itoa(run.Edition)
