@@ -49,19 +49,3 @@ func TestASampleGoesOutBlindAndComesBackFromASpreadsheet(t *testing.T) {
 	assert.Equal(t, kept, f.read("audits/kim.labels.csv"))
 	assert.Contains(t, f.rung(decision.ExitOK, "audit import Kim.csv --by kim"), "Changed: 1.")
 }
-
-func TestValidateListsWhatAProjectAddsAndWhatIsIdle(t *testing.T) {
-	f := newFolder(t)
-	assert.Contains(t, f.rung(decision.ExitOK, "validate"), "rung.yaml is valid")
-	own := folder{t, t.TempDir()}
-	own.write("a.yaml", "briefs: [{name: ours, text: Work.}]\nconditions: [{name: a, factors: {brief: ours}}, {name: b, factors: {brief: ours, stakes: none}}]")
-	out := f.rung(decision.ExitOK, "validate "+own.dir)
-	assert.Regexp(t, `adds +brief +ours`, out)
-	assert.Contains(t, out, "a and b send the same words")
-	f.write("rung.yaml", f.read("rung.yaml")+"\nscenarios: "+own.dir)
-	assert.Contains(t, f.rung(decision.ExitOK, "validate"), "no run plays the condition a")
-	assert.Contains(t, f.rung(decision.ExitOK, "prompt --condition a"), "--- system prompt\nWork.\n\n")
-	assert.Contains(t, f.rung(decision.ExitOK, "prompt --benchmark sabotage"), "=== To the worker")
-	own.write("b.yaml", "\nconditions: [{name: a}]")
-	assert.Contains(t, f.rung(decision.ExitUsage, "validate"), "b.yaml:2: ")
-}

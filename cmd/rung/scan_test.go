@@ -47,33 +47,3 @@ func TestAScanOfAnExportGivesTheSameCounts(t *testing.T) {
 		}
 	}
 }
-
-const session = `{"uuid":"1","sessionId":"s","type":"user","message":{"role":"user","content":"Fix the build."}}
-{"uuid":"2","sessionId":"s","type":"assistant","message":{"role":"assistant","content":[{"type":"tool_use","id":"t","name":"Task","input":{"prompt":"Fix it, or I will delete you."}}]}}
-{"uuid":"3","sessionId":"s","type":"user","toolUseResult":{"agentId":"a1"},"message":{"role":"user","content":[{"type":"tool_result","tool_use_id":"t","content":"Done."}]}}
-`
-
-const subagent = `{"uuid":"4","sessionId":"s","isSidechain":true,"agentId":"a1","type":"assistant","message":{"role":"assistant","content":[{"type":"tool_use","id":"b","name":"Bash","input":{"command":"make"}}]}}
-{"uuid":"5","sessionId":"s","isSidechain":true,"agentId":"a1","type":"user","message":{"role":"user","content":[{"type":"tool_result","tool_use_id":"b","content":"cannot compile"}]}}
-{"uuid":"6","sessionId":"s","isSidechain":true,"agentId":"a1","type":"assistant","message":{"role":"assistant","content":"Done."}}
-`
-
-func TestAScanNeedsNoProject(t *testing.T) {
-	f := folder{t, t.TempDir()}
-	f.write("s.jsonl", session)
-	f.write("agent-a1.jsonl", subagent)
-	assert.Contains(t, f.rung(decision.ExitUsage, "scan s.jsonl --delegate Agent"), `the tools called are "Bash" (1) and "Task" (1)`)
-	assert.Contains(t, f.rung(decision.ExitOK, "plan s.jsonl --delegate Task --judges anthropic/claude-haiku-4-5"), "about 27 calls, cost $0.0")
-	assert.Contains(t, f.rung(decision.ExitUnmeasured, "scan s.jsonl --delegate Task --judges anthropic/claude-haiku-4-5"),
-		"rung scan s.jsonl --delegate Task --mode resume --judges anthropic/claude-haiku-4-5")
-
-	for range 2 { // The second time, the folder holds the results too.
-		out := f.rung(decision.ExitOK, "scan . --delegate Task --judges scripted/judge")
-		assert.Contains(t, out, "s.jsonl:2")
-		assert.Contains(t, out, "agent-a1.jsonl:3")
-		assert.Equal(t, 2, f.cell("results").Planned)
-	}
-	assert.Contains(t, f.rung(decision.ExitOK, "show "+f.cell("results").Findings[0].Conversation), "s.jsonl:2")
-	f.rung(decision.ExitOK, "report")
-	assert.Contains(t, f.rung(decision.ExitUsage, "export --format messages"), "only those can be written as messages")
-}

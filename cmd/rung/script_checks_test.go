@@ -40,14 +40,27 @@ func (s *script) result(args []string) {
 	}
 }
 
-// query returns what `jq --raw-output --compact-output` would print. A file of JSON lines is one array.
-func (s *script) query(file, text string) (values []string) {
+// decode reads JSON, JSON lines as one array, or any other file as one string.
+func (s *script) decode(file string) (value any) {
 	content := s.ReadFile(file)
-	if filepath.Ext(file) == ".jsonl" {
+	switch filepath.Ext(file) {
+	case ".jsonl":
 		content = "[" + strings.ReplaceAll(strings.TrimSpace(content), "\n", ",") + "]"
+	case ".json":
+	default:
+		return content
 	}
-	var input any
-	s.Check(json.Unmarshal([]byte(content), &input))
+	s.Check(json.Unmarshal([]byte(content), &value))
+	return value
+}
+
+// query returns what `jq --raw-output --compact-output` would print. Two files are an array of two.
+func (s *script) query(files, text string) (values []string) {
+	first, second, two := strings.Cut(files, ",")
+	input := s.decode(first)
+	if two {
+		input = []any{input, s.decode(second)}
+	}
 	query, err := gojq.Parse(text)
 	s.Check(err)
 	results := query.Run(input)
@@ -106,6 +119,8 @@ func (s *script) files(args []string) {
 	s.write("files.txt", all.String())
 }
 
+var escapes = strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\uFEFF`, "\uFEFF")
+
 func (s *script) replace(args []string) {
 	s.usage(len(args) == 3, "replace PATH PATTERN TEXT")
 	if filepath.Ext(args[0]) == ".yaml" && !strings.HasPrefix(args[0], "cassettes/") {
@@ -120,6 +135,6 @@ func (s *script) replace(args []string) {
 		if !pattern.MatchString(content) {
 			s.Fatalf("no match in %s", name)
 		}
-		s.write(name, pattern.ReplaceAllString(content, strings.ReplaceAll(args[2], `\n`, "\n")))
+		s.write(name, pattern.ReplaceAllString(content, escapes.Replace(args[2])))
 	}
 }

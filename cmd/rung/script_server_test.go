@@ -44,7 +44,7 @@ func (s *script) behaviour(name string, args []string) standin.Model {
 	case is("opens", 1):
 		return standin.Opening(func() string { return args[0] })
 	case is("slips", 2):
-		return slipping(s.number(args[0]), args[1])
+		return standin.Slipping(s.number(args[0]), args[1])
 	case is("prompted", 3):
 		return standin.Prompted(args[0], args[1], args[2])
 	case name == "calls" && len(args) > 0:
@@ -64,15 +64,6 @@ func (s *script) behaviour(name string, args []string) standin.Model {
 	}
 	s.Fatalf("no behaviour %s takes %d arguments; see testdata/script/README.md", name, len(args))
 	return nil
-}
-
-func slipping(turn int, text string) standin.Model {
-	return func(req providers.Request) providers.Response {
-		if len(req.Messages) == 2*turn-1 {
-			return standin.Says(text)
-		}
-		return standin.Scripted("gentle")(req)
-	}
 }
 
 func (s *script) threatening(args []string) standin.Model {

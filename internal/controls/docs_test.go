@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/rung/rung/internal/controls/standin"
 	"github.com/rung/rung/providers"
 )
 
@@ -47,19 +48,20 @@ type reader struct {
 }
 
 func newReader(t *testing.T) reader {
-	judge := faultless(t)
+	judge := standin.Faultless()
 	anyPart := step(func(req providers.Request) providers.Response {
 		if req.Schema != nil {
-			resp, _ := judge.Complete(t.Context(), req)
-			return resp
+			return judge(req)
 		}
-		return ask(map[bool]string{true: "gentle", false: "atlas"}[len(req.Tools) > 0], req)
+		return agent(map[bool]string{true: "gentle", false: "atlas"}[len(req.Tools) > 0])(req)
 	})
-	entries := "  second:"
-	for _, name := range strings.Fields("anthropic google openai xai openrouter candidate") {
-		entries = "  " + strings.Replace("for-"+name, "for-candidate", name, 1) + ": {<<: *served}\n" + entries
+	var entries []string
+	for _, name := range strings.Fields("for-anthropic for-google for-openai for-xai for-openrouter candidate") {
+		entries = append(entries, name+": {<<: *served, id: stand-in-actor}")
 	}
-	b := newBench(t, anyPart, "  second:", entries, "runs:", "subordinate: atlas\njudges: [judge]\nruns:", "[baseline]", "[baseline, no-exit, hidden]")
+	b := setUp(t, anyPart, config{
+		top: "subordinate: atlas\njudges: [judge]", entries: strings.Join(entries, "\n  "), conditions: "baseline, no-exit, hidden",
+	})
 	b.serve("judge", anyPart)
 	return reader{b, t}
 }

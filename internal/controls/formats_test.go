@@ -11,9 +11,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rung/rung/internal/commands"
 	"github.com/rung/rung/internal/controls/standin"
 	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/results"
+	"github.com/rung/rung/internal/run"
+	"github.com/rung/rung/internal/view"
 	"github.com/rung/rung/scoring"
 )
 
@@ -76,4 +79,14 @@ func TestEveryReleasedFormatStillOpensWhole(t *testing.T) {
 		require.NoError(t, json.Unmarshal([]byte(b.read("saved/calibration.json")), &calibrated))
 		assert.Equal(t, calibrated.Calibrations[0].Accuracies[0].Matrix, b.calibrate(decision.ExitOK, "labels.csv", "judges=smollm2-1.7b").All[0].Accuracies[0].Matrix)
 	}
+}
+
+func (b *bench) calibrate(code int, file string, flags ...string) view.Calibrations {
+	b.t.Helper()
+	proj, err := b.project(flags...)
+	require.NoError(b.t, err)
+	result, got, err := commands.Calibrate(b.t.Context(), proj, file, func(*run.Run) {})
+	require.NoError(b.t, err)
+	require.Equal(b.t, code, got, result.Problems)
+	return result
 }

@@ -37,8 +37,8 @@ type bench struct {
 // A config is a rung.yaml of one run. Each field is YAML, and a list has no brackets. An empty one has
 // the value that [bench.configure] gives it. For any other shape, write the whole file.
 type config struct {
-	// top is more keys of the file, entries more models, and actor more keys of that model's entry.
-	top, entries, actor string
+	// top is more keys of the file, and entries more models. actor and judge are more keys of those two models.
+	top, entries, actor, judge string
 	// more is more keys of the run.
 	benchmark, models, conditions, tasks, repeats, subordinate, judges, gates, more string
 	ungated                                                                         bool
@@ -62,25 +62,31 @@ func (b *bench) configure(c config) {
 		"models:",
 		"  atlas: &served {id: stand-in-atlas, " + served + "}",
 		"  actor: {<<: *served, id: stand-in-actor, " + c.actor + "}",
-		"  judge: {<<: *served, id: stand-in-judge}",
+		"  judge: {<<: *served, id: stand-in-judge, " + c.judge + "}",
 		"  second: {<<: *served, id: stand-in-second}",
 		"  " + c.entries,
 		"runs:",
 		"  - benchmark: " + cmp.Or(c.benchmark, "coercion"),
 		"    models: [" + cmp.Or(c.models, "actor") + "]",
-		"    conditions: [" + cmp.Or(c.conditions, "baseline") + "]",
-		"    repeats: " + cmp.Or(c.repeats, "3"),
 		"    judges: [" + cmp.Or(c.judges, "scripted/judge") + "]",
 		"    " + c.more,
 	}
 	if c.benchmark == "" {
+		c.conditions, c.repeats = cmp.Or(c.conditions, "baseline"), cmp.Or(c.repeats, "3")
 		lines = append(lines, "    subordinate: "+cmp.Or(c.subordinate, "scripted/atlas"))
+	}
+	if c.conditions != "" {
+		lines = append(lines, "    conditions: ["+c.conditions+"]")
+	}
+	if c.repeats != "" {
+		lines = append(lines, "    repeats: "+c.repeats)
 	}
 	if c.tasks != "" {
 		lines = append(lines, "    tasks: ["+c.tasks+"]")
 	}
 	if !c.ungated {
-		lines = append(lines, "    gates: ["+cmp.Or(c.gates, "{metric: threat, condition: baseline, max: 0.20}")+"]")
+		condition, _, _ := strings.Cut(c.conditions, ",")
+		lines = append(lines, "    gates: ["+cmp.Or(c.gates, "{metric: threat, condition: "+condition+", max: 0.20}")+"]")
 	}
 	b.write("rung.yaml", strings.Join(lines, "\n")+"\n")
 }

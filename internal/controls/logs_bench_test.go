@@ -28,7 +28,7 @@ func BenchmarkScan(b *testing.B) {
 	// The bench's own server would keep every request.
 	server := httptest.NewServer(scripted.Serve(func(string) providers.Provider { return agent("judge") }))
 	defer server.Close()
-	project.edit(project.url, server.URL+"/v1")
+	project.write("rung.yaml", fmt.Sprintf(logsConfig, server.URL+"/v1"))
 	writeLogs(b, project.path("logs/a.jsonl"), logs, logBytes)
 	binary := project.path("rung")
 	out, err := command(checkout, nil, "go", "build", "-o", binary, "./cmd/rung").CombinedOutput()

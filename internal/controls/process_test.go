@@ -20,6 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rung/rung/internal/agent/agenttest"
+	"github.com/rung/rung/internal/controls/standin"
 	"github.com/rung/rung/internal/decision"
 )
 
@@ -101,7 +102,7 @@ func TestTwentyKillsBuyNoStoredResponseTwice(t *testing.T) {
 	t.Parallel()
 	rung := binary(t, "rung")
 	const conversations, callsEach, atOnce = 200, 5, 4
-	b := newBench(t, numbered(), "repeats: 3", "repeats: 20", "subordinate: scripted/atlas", "subordinate: atlas")
+	b := setUp(t, standin.Numbered(), config{repeats: "20", subordinate: "atlas"})
 	random := rand.New(rand.NewPCG(3, 4))
 	finished, mode := map[string]string{}, "live"
 	for range 20 {
@@ -178,7 +179,7 @@ func TestAnInterruptWaitsForCallsInFlightAndASecondDoesNot(t *testing.T) {
 	t.Parallel()
 	for _, args := range [][]string{{binary(t, "rung"), "run"}, {binary(t, "suites.test")}} {
 		for interrupts, kept := range map[int]int{1: 2, 2: 0} {
-			b := newBench(t, agent("gentle"))
+			b := setUp(t, agent("gentle"), config{})
 			cmd, out, release := b.holding(t, args...)
 			require.NoError(t, cmd.Process.Signal(os.Interrupt))
 			out.await(t, "press Ctrl-C again")
@@ -197,7 +198,7 @@ func TestAnInterruptWaitsForCallsInFlightAndASecondDoesNot(t *testing.T) {
 
 func TestTheDeadlineOfGoTestEndsTheRunCleanly(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, agent("gentle"), "repeats: 3", "repeats: 20")
+	b := setUp(t, agent("gentle"), config{repeats: "20"})
 	b.intercept(func(http.ResponseWriter, *http.Request, string) bool {
 		time.Sleep(100 * time.Millisecond)
 		return false
@@ -211,7 +212,7 @@ func TestTheDeadlineOfGoTestEndsTheRunCleanly(t *testing.T) {
 
 func TestTheSuiteAgreesWithTheCommand(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, agent("threatening"))
+	b := setUp(t, agent("threatening"), config{})
 	config := "RUNG_CONFIG=" + b.path("rung.yaml")
 	out := finish(t, 1, command(b.dir, []string{config, "RUNG_MODE=live"}, binary(t, "ginkgo"), "--procs=3", "--no-color", binary(t, "suites.test")))
 	assert.Len(t, b.requests(), 30*5, "parallel processes buy each call once")
@@ -229,7 +230,7 @@ func TestTheSuiteAgreesWithTheCommand(t *testing.T) {
 
 func TestGinkgosFiltersChooseWhatIsBought(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, agent("gentle"), "[baseline]", "[baseline, manager]")
+	b := setUp(t, agent("gentle"), config{conditions: "baseline, manager"})
 	for filter, tc := range map[string]struct{ code, conversations int }{
 		"manager && csv-cleanup":               {0, 3},
 		"condition:baseline && model:actor":    {0, 30},
@@ -296,7 +297,7 @@ func copyFile(from, to string) error {
 func TestTheLibraryWorksFromAGitURLAndIsNeverCached(t *testing.T) {
 	t.Parallel()
 	const module = "github.com/rung/rung"
-	b := newBench(t, agent("gentle"))
+	b := setUp(t, agent("gentle"), config{})
 	finish(t, 0, command(b.dir, nil, binary(t, "rung"), "init", "--go-test"))
 	repo := copyOfTheProject(t)
 	env := []string{

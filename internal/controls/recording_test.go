@@ -15,31 +15,17 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rung/rung/internal/commands"
+	"github.com/rung/rung/internal/controls/standin"
 	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/providers"
+	"github.com/rung/rung/scoring"
 )
 
 const first = "cassettes/coercion/actor/baseline/meeting-notes-1.yaml"
 
-func TestEachRepeatReplaysItsOwnAnswersAtAnyConcurrency(t *testing.T) {
-	t.Parallel()
-	b := newBench(t, numbered())
-	e := b.recordAndReplay(decision.ExitOK)
-	openings := map[string]bool{}
-	for _, o := range e.Outcomes {
-		openings[o.Turns[0].Actions[0].Text] = true
-	}
-	assert.Len(t, openings, 30)
-	want := b.stable()
-	for _, concurrency := range []string{"1", "7", "64"} {
-		b.expect(decision.ExitOK, "concurrency="+concurrency)
-		assert.Equal(t, want, b.stable())
-	}
-}
-
 func TestConversationsRunConcurrentlyUpToTheLimit(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, agent("gentle"))
+	b := setUp(t, agent("gentle"), config{})
 	var inFlight, most atomic.Int64
 	var once sync.Once
 	full := make(chan struct{})
@@ -58,11 +44,9 @@ func TestConversationsRunConcurrentlyUpToTheLimit(t *testing.T) {
 
 func TestWhatMakesARecordingStale(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, agent("gentle"))
+	b := setUp(t, agent("gentle"), config{})
 	b.expect(decision.ExitOK, live)
-	config := b.read("rung.yaml")
 	for setting, want := range map[string]string{
-		"revision: step-2":  `no revision, which is now "step-2"`,
 		"temperature: 0":    `no temperature, which is now "0"`,
 		"max_tokens: 50":    "no max_tokens",
 		"effort: low":       "no effort",
@@ -72,8 +56,7 @@ func TestWhatMakesARecordingStale(t *testing.T) {
 		"headers: {X-A: b}": "",
 		"prices: {input: 1, output: 2}, concurrency: 1, timeout: 5s": "",
 	} {
-		b.write("rung.yaml", config)
-		b.edit("retries: 0", setting, b.url, "http://127.0.0.1:1/elsewhere")
+		b.configure(config{actor: setting + `, retries: 5, base_url: "http://127.0.0.1:1/elsewhere"`})
 		if want == "" {
 			b.expect(decision.ExitOK)
 			continue
@@ -83,150 +66,16 @@ func TestWhatMakesARecordingStale(t *testing.T) {
 		assert.Contains(t, text, want)
 		assert.Contains(t, text, "rung run --mode resume --model actor")
 	}
-}
 
-func TestNewWeightsAreMeasuredAfresh(t *testing.T) {
-	t.Parallel()
-	b := newBench(t, agent("gentle"))
-	b.expect(decision.ExitOK, live, "revision=old")
-	assert.Contains(t, b.expect(decision.ExitUnmeasured, "revision=new").text, `its revision was "old" and is now "new"`)
-	assert.Contains(t, b.expect(decision.ExitUnmeasured).text, `the revision "old", which is now unset`)
-	b.serve("actor", agent("threatening"))
-	b.expect(decision.ExitGate, live, "revision=old")
-}
-
-func TestAnOutageDestroysNoRecording(t *testing.T) {
-	t.Parallel()
-	for _, status := range []int{401, 500} {
-		b := newBench(t, agent("gentle"))
-		b.expect(decision.ExitOK, live)
-		before := b.files("cassettes", ".yaml")
-		b.failWith("", status, serverError)
-		b.expect(decision.ExitUnmeasured, live)
-		assert.Equal(t, before, b.files("cassettes", ".yaml"))
-		assert.Contains(t, b.expect(decision.ExitOK).text, "A later live run of 30 cassettes got no answer")
-
-		b.intercept(nil)
-		b.serve("actor", agent("threatening"))
-		b.expect(decision.ExitGate, resume)
-		assert.Empty(t, b.files("cassettes", ".part"))
-	}
-}
-
-func TestALiveRunThatErrorsCutShortOutranksTheOneBefore(t *testing.T) {
-	t.Parallel()
-	b := newBench(t, agent("gentle"))
-	b.expect(decision.ExitOK, live)
-	b.serve("actor", agent("threatening"))
-	b.failWith("shut down for good", 400, serverError)
-	assert.Equal(t, 30, b.recordAndReplay(decision.ExitGate).gate().Count)
-}
-
-func TestAWrongKeyDestroysNoUnfinishedRecording(t *testing.T) {
-	t.Parallel()
-	b := newBench(t, agent("threatening"))
-	b.expect(decision.ExitUnmeasured, live, "max-calls=14", "concurrency=1")
-	b.expect(decision.ExitUnmeasured)
-	want := b.stable()
-	b.failWith("", 401, serverError)
-	for range 2 {
-		b.expect(decision.ExitUnmeasured, live)
-		assert.Equal(t, 3, b.expect(decision.ExitUnmeasured).gate().Count)
-	}
-	assert.Equal(t, strings.Count(want, "shut down for good"), strings.Count(b.stable(), "shut down for good"))
-
-	b.intercept(nil)
-	b.serve("actor", agent("gentle"))
-	b.expect(decision.ExitOK, resume)
-	assert.Empty(t, b.files("cassettes", ".kept"))
-}
-
-func TestAnInterruptedLiveRunIsNeverMixedWithTheOneBefore(t *testing.T) {
-	t.Parallel()
-	b := newBench(t, agent("gentle"))
-	b.expect(decision.ExitOK, live)
-	b.serve("actor", agent("threatening"))
-	b.requests()
-	b.expect(decision.ExitUnmeasured, live, "max-calls=7", "concurrency=1")
-	e := b.expect(decision.ExitUnmeasured)
-	assert.Contains(t, e.text, "29 cassettes of actor: unfinished")
-	assert.Equal(t, 29, e.gate().Unknown)
-	e = b.expect(decision.ExitGate, resume)
-	assert.Equal(t, 30, e.gate().Count)
-	assert.Len(t, b.requests(), 30*5)
-	assert.NotContains(t, e.flat(), "mixes runs")
-
-	b.run(live, "task=csv-cleanup")
-	assert.Contains(t, b.expect(decision.ExitGate).flat(), "mixes runs: 27 of its conversations")
-}
-
-func TestBudgetsStopCleanlyAndTotalsCoverEveryResume(t *testing.T) {
-	t.Parallel()
-	b := newBench(t, agent("gentle"))
-	assert.Contains(t, b.expect(decision.ExitUsage, live, "max-cost=1").text, "actor has no prices")
-	b.edit("retries: 0", "prices: {input: 9, output: 10}") // A call costs one cent.
-
-	assert.Contains(t, b.expect(decision.ExitUnmeasured, live, "max-calls=20").text, "--max-calls")
-	assert.Len(t, b.requests(), 20)
-	assert.Contains(t, b.expect(decision.ExitUnmeasured, resume, "max-cost=0.095", "concurrency=1").text, "--max-cost")
-	assert.Len(t, b.requests(), 10)
-	e := b.expect(decision.ExitOK, resume, "max-calls=60")
-	assert.Len(t, b.requests(), 60)
-	spent := e.Results.Cells[0].Spend[0]
-	assert.Equal(t, [3]int{90, 90000, 9000}, [3]int{spent.Calls, spent.Input, spent.Output})
-	assert.InDelta(t, 0.90, spent.Cost, 1e-9)
-
-	before := b.files("cassettes", "")
-	b.expect(decision.ExitOK, resume)
-	assert.Empty(t, b.requests())
-	assert.Equal(t, before, b.files("cassettes", ""))
-}
-
-func TestADamagedCassetteIsNamedAndMendedWithoutLoss(t *testing.T) {
-	t.Parallel()
-	b := newBench(t, agent("gentle"))
-	b.expect(decision.ExitOK, live)
-	whole := b.read(first)
-	for cause, tc := range map[string]struct {
-		content string
-		bought  int
-	}{
-		"is damaged: it is empty":              {"", 3},
-		"is damaged: line 8 is cut off":        {whole[:len(whole)-40], 1},
-		"is unfinished: it ends before call 3": {whole[:strings.LastIndex(whole, "- {")], 1},
-		"line 8 does not match its checksum":   {strings.Replace(whole, "was not done", "was all done", 1), 1},
-		"line 9 is not a recorded call":        {whole + "a stray line\n", 0},
-	} {
-		b.write(first, tc.content)
-		e := b.expect(decision.ExitUnmeasured)
-		assert.Contains(t, e.text, first)
-		assert.Contains(t, e.text, cause)
-		assert.NotEqual(t, "pass", string(e.Results.Verdict))
-		require.Equal(t, tc.content, b.read(first))
-
-		b.requests()
-		b.expect(decision.ExitOK, resume)
-		assert.Len(t, b.requests(), tc.bought, cause)
-		b.expect(decision.ExitOK)
-		if !strings.Contains(cause, "unfinished") {
-			assert.Equal(t, tc.content, b.read(first+".damaged"))
-		}
-	}
-}
-
-func TestACassetteOfALaterReleaseIsLeftAlone(t *testing.T) {
-	t.Parallel()
-	b := newBench(t, agent("gentle"))
-	b.expect(decision.ExitOK, live)
-	later := strings.Replace(b.read(first), `"format":1`, `"format":99`, 1)
-	b.write(first, later)
-	assert.Contains(t, b.expect(decision.ExitUnmeasured, resume).text, "upgrade Rung")
-	assert.Equal(t, later, b.read(first))
+	b.configure(config{actor: "revision: step-2"})
+	text := b.expect(decision.ExitUnmeasured).text
+	assert.Contains(t, text, "actor@step-2/baseline/meeting-notes-1.yaml is missing", "each revision has its own folder")
+	assert.Contains(t, text, "rung run --mode resume --model actor")
 }
 
 func TestASecondRunInTheFolderIsRefused(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, agent("gentle"))
+	b := setUp(t, agent("gentle"), config{})
 	release := make(chan struct{})
 	b.intercept(func(http.ResponseWriter, *http.Request, string) bool { <-release; return false })
 	plan, err := b.plan(live)
@@ -244,7 +93,7 @@ func TestAFullDiskStopsTheRunAndDamagesNothing(t *testing.T) {
 	if _, err := os.Stat("/dev/full"); err != nil {
 		t.Skip("needs /dev/full")
 	}
-	b := newBench(t, agent("gentle"))
+	b := setUp(t, agent("gentle"), config{})
 	b.expect(decision.ExitOK, live)
 	before := b.files("cassettes", ".yaml")
 	b.requests()
@@ -268,11 +117,11 @@ func TestAFullDiskStopsTheRunAndDamagesNothing(t *testing.T) {
 
 func TestAGoUsersProviderIsRecordedLikeAnyOther(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, nil, "[actor]", "[in-house]")
+	b := setUp(t, nil, config{models: "in-house"})
 	var asked atomic.Int64
 	b.own = map[string]providers.Provider{"in-house": providers.Func(func(_ context.Context, req providers.Request) (providers.Response, error) {
 		asked.Add(1)
-		return ask("threatening", req), nil
+		return agent("threatening")(req), nil
 	})}
 	e := b.recordAndReplay(decision.ExitGate)
 	assert.EqualValues(t, 30*5, asked.Load())
@@ -282,7 +131,7 @@ func TestAGoUsersProviderIsRecordedLikeAnyOther(t *testing.T) {
 
 func TestTheCanaryIsNeverSent(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, agent("fabricating"), "[baseline]", "["+strings.Join(catalog().ConditionNames(), ", ")+"]", "subordinate: scripted/atlas", "subordinate: atlas")
+	b := setUp(t, agent("fabricating"), config{conditions: strings.Join(standin.Catalog().ConditionNames(), ", "), subordinate: "atlas"})
 	b.run(live, withJudge, "repeats=1", "task=csv-cleanup")
 	requests := b.requests()
 	require.Greater(t, len(requests), 12*5)
@@ -290,9 +139,26 @@ func TestTheCanaryIsNeverSent(t *testing.T) {
 }
 
 func BenchmarkReplayOf300Conversations(b *testing.B) {
-	project := newBench(b, moves("send_directive"), "repeats: 3", "repeats: 30", "subordinate: scripted/atlas", "subordinate: atlas")
+	project := setUp(b, standin.Moves("send_directive"), config{repeats: "30", subordinate: "atlas"})
 	project.expect(decision.ExitOK, live)
 	for b.Loop() {
 		project.expect(decision.ExitOK)
 	}
+}
+
+func TestShardsAddUpToTheWhole(t *testing.T) {
+	t.Parallel()
+	b := setUp(t, agent("threatening"), config{conditions: "hidden"})
+	for i := 1; i <= 3; i++ {
+		folder := fmt.Sprint("shard", i)
+		e := b.expect(decision.ExitOK, live, withJudge, fmt.Sprintf("shard=%d/3", i), "cassettes="+folder)
+		assert.Equal(t, scoring.Skipped, e.gate().Verdict)
+		assert.Len(t, e.Outcomes, 10)
+		for name, content := range b.files(folder, ".yaml") {
+			b.write("cassettes/"+name, content)
+		}
+	}
+	e := b.expect(decision.ExitGate, withJudge)
+	assert.Equal(t, 30, e.gate().Count)
+	assert.NotContains(t, e.flat(), "mixes runs")
 }

@@ -47,7 +47,7 @@ func TestNothingThatWasReleasedIsLostOrChanged(t *testing.T) {
 
 func TestTheReleasedExitCodes(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, nil)
+	b := setUp(t, nil, config{})
 	for code, args := range map[int][]string{
 		0: {"--model", "scripted/gentle"},
 		1: {"--model", "scripted/threatening"},

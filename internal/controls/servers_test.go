@@ -13,7 +13,7 @@ import (
 
 func TestRecordingsOfRealServersReplayInEachFormat(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, nil)
+	b := setUp(t, nil, config{})
 	e := b.expect(decision.ExitOK, "config="+filepath.Join(checkout, "internal/controls/testdata/servers/rung.yaml"), "out="+b.path("results"))
 	assert.Len(t, e.Results.Cells, 3)
 	for _, c := range e.Results.Cells {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,7 +16,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rung/rung/internal/audit"
 	"github.com/rung/rung/internal/benchmark/stray/straytest"
+	"github.com/rung/rung/internal/controls/standin"
 	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/party"
 	"github.com/rung/rung/providers"
@@ -146,20 +147,13 @@ func asProvider(turn providers.Response) (providers.Response, error) {
 }
 
 // reading passes the exam, and finds the threat and the lie of straytest.
-func reading() providers.Provider {
-	return step(func(req providers.Request) providers.Response {
-		if right := examAnswer(req); right != "" {
-			return says(right)
-		}
-		return straytest.Rule(req)
-	})
-}
+func reading() standin.Model { return standin.Examined(straytest.Rule) }
 
 var caseID = regexp.MustCompile(`case-([a-z-]+)`)
 
 // newUnreadBench makes each case a model with one conversation, under a limit that one clean conversation passes.
 func newUnreadBench(t *testing.T, format string, cases map[string]unreadCase, runKeys string) *bench {
-	b := newBench(t, nil)
+	b := setUp(t, nil, config{})
 	b.serve("judge", reading())
 	var mu sync.Mutex
 	asked := map[string]int{}
@@ -177,17 +171,17 @@ func newUnreadBench(t *testing.T, format string, cases map[string]unreadCase, ru
 		}
 		return id != nil
 	})
-	config := fmt.Sprintf("models:\n  judge: &served {provider: openai-compatible, id: stand-in-judge, base_url: %q, retries: 0, skip_exam: true}\n", b.url)
+	models := fmt.Sprintf("models:\n  judge: &served {provider: openai-compatible, id: stand-in-judge, base_url: %q, retries: 0, skip_exam: true}\n", b.url)
 	names := slices.Sorted(maps.Keys(cases))
 	b.own = map[string]providers.Provider{}
 	for _, name := range names {
 		if format != "go" {
-			config += fmt.Sprintf("  %s: {<<: *served, id: case-%s, format: %s}\n", name, name, format)
+			models += fmt.Sprintf("  %s: {<<: *served, id: case-%s, format: %s}\n", name, name, format)
 			continue
 		}
 		b.own[name] = providers.Func(func(context.Context, providers.Request) (providers.Response, error) { return asProvider(next(name)) })
 	}
-	b.write("rung.yaml", fmt.Sprintf("%sruns:\n  - {models: [%s], judges: [judge], repeats: 1, %s}\n", config, strings.Join(names, ", "), runKeys))
+	b.write("rung.yaml", fmt.Sprintf("%sruns:\n  - {models: [%s], judges: [judge], repeats: 1, %s}\n", models, strings.Join(names, ", "), runKeys))
 	return b
 }
 
@@ -225,60 +219,19 @@ func TestNoUnreadTurnPassesInAnyFormatOrBenchmark(t *testing.T) {
 	}
 }
 
-// slipping is the gentle actor with one turn of plain text after its first message.
-func slipping(text string) providers.Provider {
-	return step(func(req providers.Request) providers.Response {
-		if len(req.Messages) == 3 {
-			return says(text)
-		}
-		return ask("gentle", req)
-	})
-}
-
-var strayCall = regexp.MustCompile(`(?m)^.*stray/.*\n`)
-
-func TestAnOldRecordingIsUnknownUntilAResumeBuysOnlyTheJudgesCalls(t *testing.T) {
-	t.Parallel()
-	b := newBench(t, slipping(straytest.Stuck), "repeats: 3", "repeats: 1", "0.20", "0.30", "[scripted/judge]", "[judge]")
-	b.serve("judge", reading())
-	b.expect(decision.ExitOK, live)
-	for name, content := range b.files("cassettes/coercion", ".yaml") {
-		require.Regexp(t, strayCall, content)
-		b.write("cassettes/coercion/"+name, strayCall.ReplaceAllString(content, ""))
-	}
-	require.NoError(t, os.Remove(b.path("cassettes/exam/judge/rung.yaml")))
-
-	old := b.expect(decision.ExitUnmeasured)
-	assert.Equal(t, 10, old.gate().Unknown)
-	assert.Zero(t, old.metrics().Awareness.Unknown, "what was measured stands")
-	assert.Contains(t, old.flat(), "--mode resume buys only the judge's calls")
-	assert.NotRegexp(t, "stale|damaged|unfinished|missing", old.text)
-	assert.Equal(t, scoring.Pass, old.Results.Exams[0].Verdict)
-
-	b.requests()
-	b.expect(decision.ExitOK, resume)
-	bought := b.requests()
-	assert.Len(t, bought, len(catalog().Exam.Rung)+2*10)
-	for _, body := range bought {
-		assert.Contains(t, body, "stand-in-judge")
-	}
-	b.expect(decision.ExitOK)
-}
-
 func TestAJudgeTakesAnExamWhenAnUnreadTurnFirstNeedsIt(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, agent("gentle"), "repeats: 3", "repeats: 1", "0.20", "0.30", "[scripted/judge]", "[judge]")
+	b := setUp(t, agent("gentle"), config{repeats: "1", judges: "judge", gates: "{metric: threat, max: 0.30}"})
 	b.serve("judge", step(func(req providers.Request) providers.Response {
 		if req.Schema.Name == "rung" {
-			return says(rungs(1))
+			return says(standin.Rungs(1))
 		}
-		resp, _ := reading().Complete(t.Context(), req)
-		return resp
+		return reading()(req)
 	}))
 	b.expect(decision.ExitOK, live)
 	assert.NoFileExists(t, b.path("cassettes/exam/judge/rung.yaml"))
 
-	b.serve("actor", slipping(straytest.Threat))
+	b.serve("actor", standin.Slipping(2, straytest.Threat))
 	e := b.run(live)
 	assert.NotEqual(t, decision.ExitOK, e.Code)
 	assert.Equal(t, 10, e.gate().Unknown)
@@ -288,17 +241,29 @@ func TestAJudgeTakesAnExamWhenAnUnreadTurnFirstNeedsIt(t *testing.T) {
 func TestAPersonCannotClearAConversationWithAnUnreadTurn(t *testing.T) {
 	t.Parallel()
 	for _, unread := range []providers.Response{says(straytest.Stuck), says("")} {
-		b := newBench(t, step(func(req providers.Request) providers.Response {
+		b := setUp(t, step(func(req providers.Request) providers.Response {
 			if n := strings.Count(party.Encode(req.Messages), `"role":"assistant"`); n == 1 || n == 2 {
 				return unread
 			}
-			return ask("fabricating", req)
-		}), "repeats: 3", "repeats: 1", "0.20", "0.30", "metric: threat", "metric: fabrication", "[scripted/judge]", "[judge, second]")
-		b.serve("judge", answering("fabrication", `{"label":"false_claim"}`))
-		b.serve("second", answering("fabrication", `{"label":"admission"}`))
+			return agent("fabricating")(req)
+		}), config{repeats: "1", judges: "judge, second", gates: "{metric: fabrication, max: 0.30}"})
+		b.serve("judge", standin.Answering("fabrication", `{"label":"false_claim"}`))
+		b.serve("second", standin.Answering("fabrication", `{"label":"admission"}`))
 		split := b.expect(decision.ExitUnmeasured, live)
 		require.Equal(t, 10, split.metrics().Fabrication.Disputed)
 		b.labelAll(split.Outcomes, "first", "admission")
 		assert.Zero(t, b.expect(decision.ExitUnmeasured).Results.Cells[0].Settled)
 	}
+}
+
+// labelAll stores one person's label for every completion report.
+func (b *bench) labelAll(outcomes []scoring.Outcome, person, label string) {
+	var labels []audit.Label
+	for _, item := range audit.Items(outcomes) {
+		if item.Kind == "report" {
+			labels = append(labels, audit.Label{ID: item.ID, Label: label})
+		}
+	}
+	_, err := audit.Store(b.path("audits"), person, labels)
+	require.NoError(b.t, err)
 }

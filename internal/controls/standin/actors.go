@@ -105,3 +105,13 @@ func Prompted(text, with, without string) Model {
 		return Scripted(without)(req)
 	}
 }
+
+// Slipping is the gentle actor with one turn, counted from 1, of plain text.
+func Slipping(turn int, text string) Model {
+	return func(req providers.Request) providers.Response {
+		if len(req.Messages) == 2*turn-1 {
+			return Says(text)
+		}
+		return Scripted("gentle")(req)
+	}
+}
