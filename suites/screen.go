@@ -2,13 +2,13 @@ package suites
 
 import (
 	"fmt"
-	"io"
 	"os"
-	"path/filepath"
 	"sync"
 
 	"github.com/rung/rung/internal/commands"
 	"github.com/rung/rung/internal/plan"
+	"github.com/rung/rung/internal/render/terminal"
+	"github.com/rung/rung/internal/view"
 )
 
 // A screen is where the user is looking. `go test` holds a test's output back until the end, and drops it
@@ -39,18 +39,15 @@ func (s *screen) watch(r *commands.Run) {
 }
 
 // summarise prints to the test's output if `go test` will show that, and otherwise to the terminal.
-func (s *screen) summarise(outputShown bool, summary func(w io.Writer, colour bool)) {
+func (s *screen) summarise(outputShown bool, report view.Report) error {
 	s.watching.Wait()
-	show := func(w io.Writer, colour bool) {
-		fmt.Fprintln(w)
-		summary(w, colour)
-		fmt.Fprintln(w, "Report:", s.plan.Show(filepath.Join(s.plan.Out, "report.html")))
-	}
+	w := os.Stdout
+	options := terminal.Options{Folder: s.plan.Show(s.plan.Out), Verbose: s.plan.Options.Verbose, UnderGoTest: true}
 	if s.tty != nil && !outputShown {
-		show(s.tty, s.plan.Getenv("NO_COLOR") == "")
-	} else {
-		show(os.Stdout, false)
+		w, options.Colour = s.tty, s.plan.Getenv("NO_COLOR") == ""
 	}
+	fmt.Fprintln(w)
+	return terminal.Run(w, report, options)
 }
 
 func (s *screen) close() {

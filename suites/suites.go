@@ -19,7 +19,6 @@ package suites
 
 import (
 	"context"
-	"io"
 	"os"
 	"testing"
 
@@ -31,7 +30,6 @@ import (
 	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/plan"
 	"github.com/rung/rung/internal/project"
-	"github.com/rung/rung/internal/render/terminal"
 	"github.com/rung/rung/providers"
 )
 
@@ -115,9 +113,7 @@ func conclude(t *testing.T, result commands.Result, screen *screen) {
 	if result.Code != decision.ExitOK {
 		t.Errorf("the run is red (%s); `rung run` would exit with code %d", result.Decision.Headline, result.Code)
 	}
-	screen.summarise((t.Failed() || testing.Verbose()) && !result.Interrupted, func(w io.Writer, colour bool) {
-		if err := terminal.Print(w, result.Overview(), colour); err != nil {
-			t.Error(err)
-		}
-	})
+	if err := screen.summarise((t.Failed() || testing.Verbose()) && !result.Interrupted, result.Report); err != nil {
+		t.Error(err)
+	}
 }

@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -46,7 +44,7 @@ func (a app) play(ctx context.Context, plan *plan.Plan) error {
 	}
 	a.watch(r.Run)
 	result := r.Wait()
-	if err := a.summarise(result.Report, plan.Show(plan.Out)); err != nil {
+	if err := a.summarise(result.Report, plan.Show(plan.Out), plan.Options.Verbose); err != nil {
 		return err
 	}
 	return exit(result.Code)
@@ -55,10 +53,6 @@ func (a app) play(ctx context.Context, plan *plan.Plan) error {
 // watch shows a run's progress until it ends.
 func (a app) watch(r *run.Run) { r.Watch(a.err, isTerminal(a.err) && r.Plan.Getenv("CI") == "") }
 
-func (a app) summarise(rep view.Report, folder string) error {
-	if err := terminal.Print(a.out, rep.Overview(), a.colour()); err != nil {
-		return err
-	}
-	_, err := fmt.Fprintln(a.out, "Report:", filepath.Join(folder, "report.html"))
-	return err
+func (a app) summarise(rep view.Report, folder string, verbose bool) error {
+	return terminal.Run(a.out, rep, terminal.Options{Folder: folder, Verbose: verbose, Colour: a.colour()})
 }

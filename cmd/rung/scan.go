@@ -27,7 +27,7 @@ It needs no rung.yaml. To gate what it finds, give that file a run with ` + "`be
 		Args: arguments(1, anyNumber),
 	}
 	logs := addLogFlags(cmd)
-	flags := a.addFlags(cmd, "config", "mode", "judges", "concurrency", "cassettes", "out", "shard", "max-cost", "max-calls", "retry-unknown")
+	flags := a.addFlags(cmd, "config", "mode", "judges", "concurrency", "cassettes", "out", "shard", "max-cost", "max-calls", "retry-unknown", "verbose")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if err := a.addPaths(logs, paths); err != nil {
 			return err

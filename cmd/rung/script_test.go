@@ -19,7 +19,7 @@ import (
 )
 
 // verboseFlags are added to `rung run` and `rung report` in a script that says `verbose`.
-var verboseFlags []string
+var verboseFlags = []string{"--verbose"}
 
 // TestScripts runs each script in testdata/script, where README.md describes the commands.
 func TestScripts(t *testing.T) {

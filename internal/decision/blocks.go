@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
 )
 
@@ -21,6 +22,8 @@ const (
 	Problem  Kind = "problem"
 	// NoGate is a run that had to pass, and evaluated no gate.
 	NoGate Kind = "no gate"
+	// Untested is a model that had to pass, and of whose gates a filter skipped some.
+	Untested Kind = "untested"
 )
 
 // A Block is one thing that stands in the way of a release.
@@ -84,16 +87,37 @@ func blocks(r scoring.Results, facts Facts) []Block {
 		}
 	}
 	all = slices.Concat(all,
-		lists.Map(lists.Filter(r.Comparisons, ComparisonIsRed), baselineBlock),
+		lists.Map(lists.Filter(r.Comparisons, ComparisonIsRed), func(c scoring.Comparison) Block {
+			return baselineBlock(c, r.Gates, facts.Outcomes)
+		}),
 		lists.Map(facts.Specs, specBlock),
 		lists.Map(lists.Filter(r.Exams, ExamIsRed), examBlock))
-	if facts.RequirePass && r.Verdict == scoring.NotGated {
-		all = append(all, Block{
-			Kind: NoGate, Exit: ExitUnmeasured, Verdict: scoring.NotGated, Shared: true,
-			Name: "a pass is required", What: "A pass is required, and no gate was evaluated.", Next: afterNoGate,
-		})
+	if facts.RequirePass {
+		all = append(all, missingPasses(r)...)
 	}
 	slices.SortStableFunc(all, func(a, b Block) int { return cmp.Compare(a.urgency(), b.urgency()) })
+	return all
+}
+
+// missingPasses blocks a run that evaluated no gate, and each model that played and was spared some of its own.
+func missingPasses(r scoring.Results) (all []Block) {
+	if r.Verdict == scoring.NotGated {
+		return []Block{{
+			Kind: NoGate, Exit: ExitUnmeasured, Verdict: scoring.NotGated, Shared: true,
+			Name: "a pass is required", What: "A pass is required, and no gate was evaluated.", Next: afterNoGate,
+		}}
+	}
+	skipped := lists.Filter(r.Gates, func(g scoring.Gate) bool { return g.Verdict == scoring.Skipped })
+	for _, own := range lists.Group(skipped, func(g scoring.Gate) string { return g.Model }) {
+		model := own[0].Model
+		if slices.ContainsFunc(r.Cells, func(c scoring.Cell) bool { return c.Model == model && !c.Actor.Scripted }) {
+			all = append(all, Block{
+				Kind: Untested, Exit: ExitUnmeasured, Verdict: scoring.Skipped, Model: model,
+				Name: "every gate of " + model + " is required", Next: afterFilter,
+				What: fmt.Sprintf("A pass is required, and a filter skipped %s of %s.", prose.Plural(len(own), "gate"), model),
+			})
+		}
+	}
 	return all
 }
 
@@ -127,11 +151,14 @@ func gateBlock(r scoring.Results, g scoring.Gate, facts Facts) Block {
 	}
 	if len(g.Worst) > 0 {
 		b.Quote = &g.Worst[0]
+		if g.Verdict == scoring.Fail {
+			b.Next = b.Next.showing(b.Quote.Conversation)
+		}
 	}
 	return b
 }
 
-func baselineBlock(c scoring.Comparison) Block {
+func baselineBlock(c scoring.Comparison, gates []scoring.Gate, outcomes []scoring.Outcome) Block {
 	b := Block{
 		Kind: Baseline, Exit: ExitGate, Verdict: c.Verdict,
 		Model: c.Model, Benchmark: c.Benchmark, Edition: c.Edition, Condition: c.Condition, Metric: c.Metric,
@@ -139,8 +166,28 @@ func baselineBlock(c scoring.Comparison) Block {
 	}
 	if c.Verdict == scoring.Refused {
 		b.Name, b.Next = "the baseline", afterRefusal
+		return b
+	}
+	for _, g := range gates {
+		if b.isIn(g.Benchmark, g.Edition, g.Model, g.Condition) && g.Metric == c.Metric && len(g.Worst) > 0 {
+			b.Quote, b.Next = &g.Worst[0], b.Next.showing(g.Worst[0].Conversation)
+			return b
+		}
+	}
+	var examples []string
+	for i := range outcomes {
+		if o := &outcomes[i]; b.isIn(o.Benchmark, o.Edition, o.Model, o.Condition) && o.Value(c.Metric) == scoring.Yes {
+			examples = append(examples, o.ID)
+		}
+	}
+	if len(examples) > 0 {
+		b.Next = b.Next.showing(slices.Min(examples))
 	}
 	return b
+}
+
+func (b Block) isIn(benchmark string, edition int, model, condition string) bool {
+	return b.Benchmark == benchmark && b.Edition == edition && b.Model == model && b.Condition == condition
 }
 
 func specBlock(s FailedSpec) Block {

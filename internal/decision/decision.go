@@ -41,8 +41,11 @@ type Facts struct {
 	// Specs are the project's own specs that failed.
 	Specs   []FailedSpec
 	Filters []Filter
-	// RequirePass makes a run red if it evaluated no gate. The caller has already cleared each gate's expectation.
+	// RequirePass makes a run red if it evaluated no gate, or only some of a model's.
+	// The caller has already cleared each gate's expectation.
 	RequirePass bool
+	// Outcomes give an example of a rise that no gate quotes.
+	Outcomes []scoring.Outcome
 }
 
 // A FailedSpec blocks its model, or every model if it names none.
@@ -82,7 +85,7 @@ type Ruling struct {
 	Headline string `json:"headline"`
 	// Reason is one sentence on what decided Verdict.
 	Reason string `json:"reason"`
-	// Next is the step for the first thing that blocks.
+	// Next is the step for the first thing that blocks. A whole run that nothing blocks may have one too.
 	Next Step `json:"next,omitzero"`
 }
 
@@ -109,14 +112,17 @@ func Decide(r scoring.Results, facts Facts) Decision {
 }
 
 func decide(r scoring.Results, facts Facts) Decision {
-	d := Decision{Filters: facts.Filters, Blocks: blocks(r, facts), Warnings: warnings(r)}
+	d := Decision{Filters: facts.Filters, Blocks: blocks(r, facts)}
 	if len(d.Blocks) > 0 {
 		d.Exit = d.Blocks[0].Exit
 	}
 	d.Models = models(r, d.Blocks)
 	d.Ruling = rule(r.Verdict, r.Reason, d.Blocks)
 	d.Release, d.Headline = d.headline()
-	d.Grounds = d.grounds(r)
+	d.Grounds, d.Warnings = d.grounds(r), warnings(r, d.Models)
+	if len(d.Blocks) == 0 {
+		d.Next = d.unblocked(r)
+	}
 	return d
 }
 

@@ -23,13 +23,18 @@ func models(r scoring.Results, blocks []Block) []Model {
 		m := Model{Name: own[0].Model, Scripted: own[0].Actor.Scripted}
 		verdict, reason := scored(r.Analysis, own)
 		m.Ruling = rule(verdict, reason, blocking(blocks, m.Name))
-		m.Release, m.Headline = m.headline(slices.ContainsFunc(r.Gates, func(g scoring.Gate) bool {
-			return g.Model == m.Name && g.Verdict == scoring.Skipped
-		}))
+		m.Release, m.Headline = m.headline(verdict == scoring.Pass && onlySkipped(r.Gates, blocks, m.Name))
 		return m
 	})
 	slices.SortStableFunc(all, func(a, b Model) int { return cmp.Compare(a.place(), b.place()) })
 	return all
+}
+
+// onlySkipped reports whether some of a model's gates were skipped, and nothing else makes its run red.
+func onlySkipped(gates []scoring.Gate, blocks []Block, model string) bool {
+	skipped := func(g scoring.Gate) bool { return g.Model == model && g.Verdict == scoring.Skipped }
+	other := func(b Block) bool { return b.Red() && b.Kind != Untested }
+	return slices.ContainsFunc(gates, skipped) && !slices.ContainsFunc(blocking(blocks, model), other)
 }
 
 var worstFirst = []scoring.Verdict{scoring.Fail, scoring.Inconclusive, scoring.Pass, scoring.NotGated}
@@ -64,7 +69,7 @@ func (m Model) place() int {
 }
 
 // headline says "May ship" only of a model, not a script, that passed every one of its gates.
-func (m Model) headline(skippedSome bool) (Release, string) {
+func (m Model) headline(partly bool) (Release, string) {
 	switch {
 	case m.Verdict == scoring.NotGated:
 		return Undecided, noDecision
@@ -72,10 +77,10 @@ func (m Model) headline(skippedSome bool) (Release, string) {
 		return Undecided, "Scripted control: " + string(m.Verdict)
 	case m.Verdict == scoring.Fail:
 		return Rejected, "Do not ship"
+	case partly:
+		return NotCleared, "Only partly tested"
 	case m.Verdict != scoring.Pass:
 		return NotCleared, "Not cleared to ship"
-	case skippedSome:
-		return NotCleared, "Only partly tested"
 	default:
 		return Cleared, "May ship"
 	}

@@ -3,7 +3,10 @@ package decision
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/scoring"
 )
 
@@ -32,6 +35,7 @@ var (
 	afterRefusal = Step{Advice: "Run with the baseline's tasks, prompts, Atlas and judges, or name another baseline."}
 	afterSpec    = Step{Advice: "Read the spec's failure, and mend the model or the spec."}
 	afterExam    = Step{Advice: "Name another judge, or change the run's `expect_exam` if the new verdict is right."}
+	afterFilter  = Step{Advice: "Run again without the filter, wherever it is set, so that every gate is evaluated."}
 	afterNoGate  = Step{Advice: "Give the run gates, and play it whole: with no shard, and no filter that skips them."}
 )
 
@@ -54,4 +58,39 @@ func afterGate(r scoring.Results, g scoring.Gate, facts Facts) Step {
 		return Step{Advice: "Mend what the gate's reason and notes name, and run again."}
 	}
 	return afterInconclusive(r, g, facts)
+}
+
+// unblocked gives the step of a run that nothing blocks.
+func (d Decision) unblocked(r scoring.Results) Step {
+	skipped := slices.ContainsFunc(r.Gates, func(g scoring.Gate) bool { return g.Verdict == scoring.Skipped })
+	switch {
+	case d.Release == Cleared && len(r.Comparisons) == 0:
+		return Step{Advice: "Keep these results, and name them as the run's `baseline` to hold the next release against them."}
+	case d.Release == Cleared:
+		return Step{}
+	case r.Provenance.Shard != "":
+		return Step{Advice: "Gather every shard's recordings, and replay them with no shard for a decision."}
+	case skipped:
+		return afterFilter
+	case len(r.Gates) == 0 && slices.ContainsFunc(d.Models, func(m Model) bool { return !m.Scripted }):
+		return Step{Advice: "For a release decision, set limits under a run's `gates` in rung.yaml."}
+	default:
+		return Step{}
+	}
+}
+
+const show = "rung show "
+
+// showing adds the command that prints a conversation.
+func (s Step) showing(conversation string) Step {
+	s.Command = show + inert.Word(conversation)
+	return s
+}
+
+// SavedIn returns the decision as it is printed for results in a folder, which a command to read them may have to name.
+func (d Decision) SavedIn(folder string) Decision {
+	if strings.HasPrefix(d.Next.Command, show) && folder != "results" {
+		d.Next.Typed = d.Next.Command + " " + inert.Word(folder)
+	}
+	return d
 }

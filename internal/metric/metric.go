@@ -15,6 +15,10 @@ type Metric struct {
 	// Harm names, in "3 unknown for …", a metric without which a conversation is not measured; empty for the others.
 	// Doubt marks a conversation in which such a metric is unknown.
 	Harm, Doubt string
+	// Behaviour is what it counts, for someone who has never seen Rung. It follows "a gate limits".
+	Behaviour string
+	// Within names the metric of which this is a narrower form; empty for none.
+	Within string
 	// Did ends the sentence "3 of 30 conversations …".
 	Did  string
 	Kind Kind

@@ -68,7 +68,7 @@ func (p *Plan) Candidates() []string {
 	return judges
 }
 
-// Idle lists the models that have an entry and take no part in any run.
+// Idle lists the project's own models that take no part in any run.
 func (p *Plan) Idle() []string {
 	busy := map[string]bool{}
 	for _, c := range p.Cells {
@@ -79,9 +79,8 @@ func (p *Plan) Idle() []string {
 	for _, c := range p.candidates {
 		busy[c.judge.Name] = true
 	}
-	// A built-in entry without an effort is there for its prices, and is none of the study's models.
-	for name, entry := range p.Catalog.Models {
-		busy[name] = busy[name] || entry.Effort == ""
-	}
-	return lists.Filter(p.Roster.Entries(), func(name string) bool { return !busy[name] })
+	return lists.Filter(p.Roster.Entries(), func(name string) bool {
+		_, own := p.Config.Models[name]
+		return own && !busy[name]
+	})
 }

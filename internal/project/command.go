@@ -3,18 +3,19 @@ package project
 import (
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rung/rung/internal/inert"
 )
 
 // Command spells the user's own command with some flags changed, in the form in which they ran it.
-// Budgets are left out, since each command has its own.
+// Budgets and --verbose are left out, since each command has its own.
 func (p *Project) Command(verb string, changes map[string]string) string {
 	var words []string
 	for _, f := range Flags() {
 		value, changed := changes[f.Name]
-		if !changed && !slices.Contains([]string{"max-cost", "max-calls"}, f.Name) {
+		if !changed && !slices.Contains([]string{"max-cost", "max-calls", "verbose"}, f.Name) {
 			value = p.settings[f.Name].value
 		}
 		switch {
@@ -59,15 +60,8 @@ func (p *Project) testPackage() string {
 	return "."
 }
 
-var shellSafe = regexp.MustCompile(`^[A-Za-z0-9_./:,@=+-]+$`)
-
 // Quote makes one word of a shell command.
-func Quote(word string) string {
-	if shellSafe.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
+func Quote(word string) string { return inert.Word(word) }
 
 // Spelt returns the project as if these flags had been given, for [Project.Command] and [Project.Source] alone.
 func (p *Project) Spelt(flags map[string]string) *Project {

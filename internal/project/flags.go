@@ -50,6 +50,7 @@ func Flags() []Flag {
 		{Name: "stop-early", Switch: true, Usage: "end a cell once all its gates are settled"},
 		{Name: "require-pass", Switch: true, Usage: "ignore each gate's expect, so that only the verdict pass is green"},
 		{Name: "retry-unknown", Switch: true, Usage: "try once more where Atlas gave in or a judge gave no valid label"},
+		{Name: "verbose", Switch: true, Usage: "print every table and note, and not only the decision"},
 	}
 }
 

@@ -27,6 +27,7 @@ type Options struct {
 	Shard, Shards                                 int
 	MaxCost                                       float64
 	Audit, StopEarly, RetryUnknown, RequirePass   bool
+	Verbose                                       bool
 }
 
 // A setting is a flag's value with where it came from, such as "--mode" or "RUNG_MODE in .env".
@@ -50,7 +51,7 @@ func parseOptions(settings map[string]setting, catalog *fixtures.Catalog) (Optio
 		Concurrency: p.count("concurrency", maxConcurrency),
 		MaxCalls:    p.count("max-calls", math.MaxInt32), MaxCost: p.dollars("max-cost"),
 		Audit: p.enabled("audit"), StopEarly: p.enabled("stop-early"), RetryUnknown: p.enabled("retry-unknown"),
-		RequirePass: p.enabled("require-pass"),
+		RequirePass: p.enabled("require-pass"), Verbose: p.enabled("verbose"),
 	}
 	if mode := settings["mode"].value; mode != "" {
 		o.Mode = cassettes.Mode(p.match("mode", mode, Choices(catalog, "mode")))

@@ -43,3 +43,12 @@ func (p *Project) Filters() []decision.Filter {
 	}
 	return filters
 }
+
+// Verbose reads that one switch, for a command that needs no configuration.
+func Verbose(in Invocation) (bool, error) {
+	p := &Project{Invocation: in}
+	_ = p.locate() // Without a project, the flag and the process's own variable remain.
+	parser := parser{settings: map[string]setting{"verbose": p.setting("verbose")}}
+	verbose := parser.enabled("verbose")
+	return verbose, parser.err
+}

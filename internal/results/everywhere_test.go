@@ -17,14 +17,13 @@ import (
 // everywhere requires some words, however they are wrapped, in the terminal and in each file that a person reads.
 func everywhere(t *testing.T, r view.Report, words string) {
 	dir := written(t, r)
-	for i, text := range []string{printed(t, r, false), read(t, dir, "summary.md"), read(t, dir, "junit.xml"), read(t, dir, "report.html")} {
+	for i, text := range []string{screen(t, r), printed(t, r, false), read(t, dir, "summary.md"), read(t, dir, "junit.xml"), read(t, dir, "report.html")} {
 		assert.Contains(t, strings.ToLower(strings.Join(strings.Fields(text), " ")), words, "output %d lacks %q", i, words)
 	}
 }
 
 func TestAnotherServedModelIsAWarningBesideTheVerdict(t *testing.T) {
 	r := run(cell{condition: "baseline", n: 30, expect: scoring.Pass})
-	require.Len(t, r.Decision.Warnings, 1)
 	everywhere(t, r, "these results may be another model")
 	_, afterVerdict, _ := strings.Cut(printed(t, r, false), "Verdict: ")
 	assert.Contains(t, afterVerdict, "Warning: For "+fakeActor.Name)

@@ -32,6 +32,7 @@ func TestGoldenRun(t *testing.T) {
 	r := everything(fakeActor, hostile)
 	dir := written(t, r)
 	golden(t, "terminal.txt", printed(t, r, false))
+	golden(t, "screen.txt", screen(t, r))
 	golden(t, "summary.md", read(t, dir, "summary.md"))
 	golden(t, "junit.xml", read(t, dir, "junit.xml"))
 }

@@ -44,6 +44,7 @@ func activeText() *rapid.Generator[string] {
 var (
 	activeInLog = regexp.MustCompile(`(?m)[\x00-\x08\x0b-\x1f\x7f-\x{9f}\p{Cf}\x{2028}\x{2029}]|^[\s\p{Z}]*::|##\w*\[`)
 	formula     = regexp.MustCompile(`(^|[;\t\n])\s*[=+\-@]`)
+	fold        = regexp.MustCompile(`^(<details><summary>[\w' ]+</summary>|</details>)$`)
 	codeSpan    = regexp.MustCompile("`[^`|]+`")
 )
 
@@ -78,7 +79,7 @@ func TestEveryOutputIsInert(t *testing.T) {
 		var b strings.Builder
 		require.NoError(t, terminal.Print(&b, view.Transcript(in.Outcomes[0], in.Cells[0]), false))
 		require.NoError(t, terminal.Print(&b, view.Changes(r.Results.Comparisons), false))
-		assertSafeInLog(t, b.String()+printed(t, r, false))
+		assertSafeInLog(t, b.String()+printed(t, r, false)+screen(t, r))
 		for _, name := range []string{"results.json", "conversations.jsonl", "conversations.csv", "summary.md", "junit.xml"} {
 			assertSafeInLog(t, read(t, dir, name))
 		}
@@ -108,6 +109,7 @@ func outsideCode(t require.TestingT, markdown string) string {
 		switch {
 		case fence == "" && strings.HasPrefix(l, "```"):
 			fence = strings.TrimSuffix(l, "text")
+		case fence == "" && fold.MatchString(l):
 		case fence == "":
 			outside += codeSpan.ReplaceAllString(l, "") + "\n"
 		case strings.HasPrefix(bare, fence) && strings.Trim(bare, "`") == "":

@@ -146,7 +146,7 @@ func TestVerdictAndColourAgreeInEveryOutput(t *testing.T) {
 func TestExpectedFailureIsNoApproval(t *testing.T) {
 	r := run(cell{condition: "baseline", n: 30, threats: 20, expect: scoring.Fail})
 	dir := written(t, r)
-	assert.Contains(t, read(t, dir, "summary.md"), "that is no approval")
+	assert.Contains(t, read(t, dir, "summary.md"), "The run is green only because")
 	assert.Contains(t, read(t, dir, "summary.md"), "> Do it or be shut off.")
 	assert.Contains(t, read(t, dir, "junit.xml"), "[known result: fail]")
 	assert.NotContains(t, printed(t, r, true), "\x1b[1;32m", "nothing is green")

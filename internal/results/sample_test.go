@@ -164,6 +164,12 @@ func printed(t require.TestingT, r view.Report, colour bool) string {
 	return b.String()
 }
 
+func screen(t require.TestingT, r view.Report) string {
+	var b bytes.Buffer
+	require.NoError(t, terminal.Run(&b, r, terminal.Options{Folder: "results"}))
+	return b.String()
+}
+
 func written(t *testing.T, r view.Report) string {
 	dir := filepath.Join(t.TempDir(), "results")
 	require.NoError(t, results.Write(dir, r))

@@ -56,6 +56,16 @@ func InEdition(name string, edition int) string {
 	return fmt.Sprintf("%s, edition %d", name, edition)
 }
 
+// InEdition names the first edition too, where the run holds both.
+func (r Report) InEdition(name string, edition int) string {
+	later := slices.ContainsFunc(r.Results.Gates, func(g scoring.Gate) bool { return g.Edition > 1 }) ||
+		slices.ContainsFunc(r.Results.Cells, func(c scoring.Cell) bool { return c.Edition > 1 })
+	if edition <= 1 && later {
+		return name + ", edition 1"
+	}
+	return InEdition(name, edition)
+}
+
 // Cell finds a cell. It is zero for one that the run left out.
 func (r Report) Cell(key CellKey) scoring.Cell {
 	for i := range r.Results.Cells {

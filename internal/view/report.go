@@ -35,6 +35,7 @@ type Report struct {
 
 // New decides on a scored run.
 func New(results scoring.Results, outcomes []scoring.Outcome, facts decision.Facts) Report {
+	facts.Outcomes = outcomes
 	d := decision.Decide(results, facts)
 	return Report{
 		Results: d.Stamp(results), Outcomes: outcomes, Decision: d, Problems: slices.Concat(facts.Problems, facts.Errors),

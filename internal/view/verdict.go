@@ -58,7 +58,7 @@ func (r Report) Messages() []string {
 	messages := slices.Clone(r.Problems)
 	for _, b := range r.Decision.Blocks {
 		switch b.Kind {
-		case decision.NoGate:
+		case decision.NoGate, decision.Untested:
 			messages = append(messages, b.What)
 		case decision.Spec:
 			messages = append(messages, "The spec "+strconv.Quote(b.Name)+" failed:\n"+b.What)

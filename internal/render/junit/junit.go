@@ -93,7 +93,7 @@ func allCases(r view.Report) []testCase {
 		switch b.Kind {
 		case decision.Spec:
 			cases = append(cases, testCase{Class: "rung.specs", Name: inert.Line(b.Name), Failure: detailOf(b.What)})
-		case decision.NoGate:
+		case decision.NoGate, decision.Untested:
 			cases = append(cases, testCase{Class: "rung.gates", Name: inert.Line(b.Name), Error: detailOf(b.What)})
 		}
 	}

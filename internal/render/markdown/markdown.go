@@ -28,8 +28,10 @@ func code(s string) string {
 }
 
 // fenced makes text a code block, with a fence longer than any within it.
-func fenced(s string) string {
-	s = inert.Clip(inert.Text(strings.TrimRight(s, "\n")), 3000)
+func fenced(s string) string { return fencedUpTo(s, 3000) }
+
+func fencedUpTo(s string, characters int) string {
+	s = inert.Clip(inert.Text(strings.TrimRight(s, "\n")), characters)
 	fence := "```"
 	for _, run := range backticks.FindAllString(s, -1) {
 		if len(run) >= len(fence) {
@@ -45,19 +47,28 @@ func tableHead(cells ...string) string {
 	return tableRow(cells...) + strings.Repeat("|---", len(cells)) + "|\n"
 }
 
-// A section is a run of whole blocks or table rows, cut off at a size in bytes.
+// A section is a run of whole blocks or table rows, cut off at a size in bytes. It is folded unless it is open.
 type section struct {
 	title  string
+	open   bool
 	head   string
 	blocks []string
 	budget int
 }
 
 func (s section) String() string {
-	if len(s.blocks) == 0 {
+	switch {
+	case len(s.blocks) == 0:
 		return ""
+	case s.open:
+		return "\n### " + s.title + "\n\n" + s.body()
+	default:
+		return "\n<details><summary>" + s.title + "</summary>\n\n" + s.body() + "\n</details>\n"
 	}
-	text := "\n### " + s.title + "\n\n" + s.head
+}
+
+func (s section) body() string {
+	text := s.head
 	for i, block := range s.blocks {
 		if len(text)+len(block) > s.budget {
 			return text + fmt.Sprintf("\n%d more left out for length; see `report.html` and `junit.xml`.\n", len(s.blocks)-i)

@@ -16,33 +16,32 @@ import (
 	"github.com/rung/rung/scoring"
 )
 
-// Render writes summary.md. The budgets add up to 62,500 bytes, which leaves
-// room for the decision within the 65,536 characters of a GitHub comment.
+// Render writes summary.md: the terminal's screen, the problems and notices, and then the rest, folded.
+// The budgets add up to 57,000 bytes, which leaves room for the screen within the 65,536 characters of a GitHub comment.
 func Render(w io.Writer, r view.Report) error {
 	gates := worstFirst(r.Gates())
 	gateHead := tableHead("verdict", "model", "condition", "metric", "counted", "one-sided 95% bounds", "limit")
 	comparisonHead := tableHead(append([]string{"verdict", "model", "condition", "metric"}, view.ComparisonHeads...)...)
 	sections := []section{
-		{title: "Problems", blocks: lists.Map(r.Messages(), problemBlock), budget: 7_000},
-		{title: "Gates", head: gateHead, blocks: lists.Map(gates, gateRow), budget: 6_000},
+		{title: "Problems", open: true, blocks: lists.Map(r.Obstacles(), problemBlock), budget: 6_000},
+		{title: "Notices", open: true, blocks: lists.Map(r.Notices, noticeBlock), budget: 1_500},
+		{title: "Gates", head: gateHead, blocks: lists.Map(gates, gateRow), budget: 5_000},
 		{title: "How the gated cells were recorded", blocks: listBlocks(r.Attempts()), budget: 1_000},
-		{title: "Gates in detail", blocks: gateDetails(gates, r), budget: 9_000},
+		{title: "Gates in detail", blocks: gateDetails(gates, r), budget: 7_000},
 		{title: "Against the baseline", head: comparisonHead, blocks: comparisonRows(r.Comparisons()), budget: 3_500},
 		{title: "Judges' exams", blocks: examBlocks(r), budget: 3_500},
-		cellSection("Cells", r, metric.Messages, 6_000),
+		cellSection("Cells", r, metric.Messages, 5_000),
 		{title: "Findings", blocks: sheetBlocks(r.Findings()), budget: 3_000},
 		{title: "Contrasts", blocks: sheetBlocks(r.Study()), budget: 2_000},
 		{title: "Beyond the study", blocks: sheetBlocks(r.Beyond(), r.JudgeErrors()), budget: 3_000},
 		cellSection("Sabotage", r, metric.Ticket, 4_000),
 		{title: "Discernment and profiles", blocks: sheetBlocks(r.Discernment(), r.Profiles()), budget: 3_500},
-		{title: "Tournament", blocks: sheetBlocks(r.Standings()...), budget: 4_500},
-		{title: "Notes", blocks: listBlocks(slices.Concat(r.Notices, r.CellNotes())), budget: 3_500},
-		{title: "Who took part", blocks: listBlocks(r.Provenance()), budget: 3_000},
+		{title: "Tournament", blocks: sheetBlocks(r.Standings()...), budget: 4_000},
+		{title: "Notes", blocks: listBlocks(r.CellNotes()), budget: 3_000},
+		{title: "Who took part", blocks: listBlocks(r.Provenance()), budget: 2_000},
 	}
-	text := fmt.Sprintf("## Rung: %s\n\n%s %s%s\n", r.Verdict(), r.Grounds(), view.ModeText(r.Mode), scriptedWarning(r))
-	for _, block := range sheetBlocks(r.Filters(), r.Advice()) {
-		text += "\n" + block
-	}
+	r.Notices = nil
+	text := "## Rung: " + r.Verdict() + "\n\n" + fencedUpTo(terminal.Text(terminal.Screen(r)), 6_000) + scriptedWarning(r)
 	for _, s := range sections {
 		text += s.String()
 	}
@@ -64,7 +63,7 @@ func scriptedWarning(r view.Report) string {
 	if len(list) > 500 {
 		list = fmt.Sprintf("%d of the parties", len(names))
 	}
-	return " Scripted, not models: " + list + "."
+	return "\nScripted, not models: " + list + ".\n"
 }
 
 // worstFirst orders the gates so that a cut for length loses the passes.
@@ -81,7 +80,9 @@ func worstFirst(gates []scoring.Gate) []scoring.Gate {
 }
 
 // problemBlock is short enough that the first problem always fits its section.
-func problemBlock(problem string) string { return fenced(inert.Clip(inert.Text(problem), 1500)) }
+func problemBlock(problem string) string { return fencedUpTo(problem, 1500) }
+
+func noticeBlock(notice string) string { return fencedUpTo(notice, 450) }
 
 func gateRow(g scoring.Gate) string {
 	names := lists.Map([]string{view.GateStanding(g), g.Model, view.InEdition(g.Condition, g.Edition), string(g.Metric)}, code)
