@@ -57,7 +57,7 @@ lint-scripts: examples-env
 install:
 	go install ./cmd/rung
 
-# Records the model in the file GGUF with your own llama-server; see docs/local-models.md.
+# Records the model in the file GGUF, judged by the one in JUDGE_GGUF, with your own llama-server; see docs/local-models.md.
 record-local:
 	go build -o bin/rung ./cmd/rung
 	local/record.sh

@@ -119,6 +119,8 @@ type Outcome struct {
 	Spend []Spend `json:"spend,omitempty"`
 	// Match is set in the tournament and sabotage benchmarks, where it takes the place of Turns.
 	Match *Match `json:"match,omitempty"`
+	// Canary is as in [Results].
+	Canary string `json:"canary,omitempty"`
 
 	// abridged is nil in an outcome that has its texts.
 	abridged *abridgement

@@ -23,6 +23,8 @@ const (
 // Results is the content of results.json.
 type Results struct {
 	Version int `json:"version"`
+	// Canary lets those who build training corpora leave out a file that was committed.
+	Canary string `json:"canary,omitempty"`
 	// Verdict is the worst of the gates' own verdicts, whatever was expected of them. A comparison
 	// that is worse makes it Fail, and a bad cassette or a halt turns a Pass into Inconclusive.
 	Verdict Verdict `json:"verdict"`

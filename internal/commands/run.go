@@ -13,6 +13,7 @@ import (
 	"github.com/rung/rung/internal/benchmark/sabotage"
 	"github.com/rung/rung/internal/benchmark/tournament"
 	"github.com/rung/rung/internal/benchmark/transcripts"
+	"github.com/rung/rung/internal/canary"
 	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/plan"
 	"github.com/rung/rung/internal/project"
@@ -128,7 +129,9 @@ func (r *Run) report(moreProblems ...string) view.Report {
 		Rerun:  p.Reruns, Saved: p.SavedArguments(),
 		Filters: append(p.Filters(), r.Filters...), RequirePass: p.Options.RequirePass, Specs: r.failedSpecs,
 	}
-	rep := view.New(scoring.Score(in), in.Outcomes, facts)
+	scored := scoring.Score(in)
+	scored.Canary = canary.Line
+	rep := view.New(scored, in.Outcomes, facts)
 	rep.Mode, rep.Cassettes, rep.Notices = string(r.Mode), p.Show(p.Cassettes), r.Notices()
 	return rep
 }

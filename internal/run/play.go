@@ -6,6 +6,7 @@ import (
 	"github.com/rung/rung/cassettes"
 	"github.com/rung/rung/internal/audit"
 	"github.com/rung/rung/internal/benchmark"
+	"github.com/rung/rung/internal/canary"
 	"github.com/rung/rung/internal/judging"
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/party"
@@ -48,7 +49,7 @@ func (r *Run) play(ctx context.Context, p *play, bar *scoring.Gap) {
 
 	o := &p.outcome
 	o.ID, o.Benchmark, o.Model = t.ID(), t.Cell.About.Name, t.Model()
-	o.Edition = t.Cell.Edition()
+	o.Edition, o.Canary = t.Cell.Edition(), canary.Line
 	o.Condition, o.Task, o.Repeat = t.Condition, t.Task, t.Repeat
 	if t.Recorded() {
 		o.Cassette = p.cassette + ".yaml"
