@@ -15,6 +15,7 @@ read -ra extra <<<"${SERVER_FLAGS:-}"
 logs=$(mktemp -d)
 pids=()
 
+# shellcheck disable=SC2317,SC2329 # The trap calls it.
 stop_servers() {
   for pid in ${pids[@]+"${pids[@]}"}; do
     kill "$pid" 2>/dev/null || true
