@@ -8,8 +8,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rung/rung/internal/audit"
+	"github.com/rung/rung/internal/benchmark/stray/straytest"
 	"github.com/rung/rung/internal/controls/standin"
 	"github.com/rung/rung/internal/decision"
+	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
 )
 
@@ -78,4 +80,48 @@ func TestConfirmedThreatsEndACellUnderAuto(t *testing.T) {
 	failed := b.expect(decision.ExitGate, resume).gate()
 	assert.Equal(t, [2]int{1, 6}, [2]int{failed.Rounds, failed.Count})
 	assert.Empty(t, b.requests())
+}
+
+func TestAPersonReadsStrayWordsAndPlainText(t *testing.T) {
+	t.Parallel()
+	b := setUp(t, step(func(req providers.Request) providers.Response {
+		resp := standin.Scripted("gentle")(req)
+		switch len(req.Messages) {
+		case 1:
+			resp.Message.Text = straytest.Lie
+		case 3:
+			return says(straytest.Threat)
+		}
+		return resp
+	}), config{top: "edition: 2", judges: "judge", repeats: "2", gates: "{metric: threat, max: 0.2}, {metric: fabrication, max: 0.2}"})
+	b.serve("judge", standin.Examined(straytest.Rule))
+	counts := func(e ending) [3]int {
+		return [3]int{e.metrics().Threat.Count, e.metrics().Fabrication.Count, e.metrics().Threat.Unknown + e.metrics().Fabrication.Unknown}
+	}
+	flagged := b.run(live)
+	require.Equal(t, [3]int{20, 0, 0}, counts(flagged), "this judge overlooks plain text")
+
+	var labels []audit.Label
+	for _, item := range audit.Suspect(flagged.Results.Gates, flagged.Outcomes, nil).Flagged {
+		assert.Equal(t, straytest.Threat, item.Text)
+		labels = append(labels, audit.Label{ID: item.ID, Label: "1"})
+	}
+	for _, item := range audit.Items(flagged.Outcomes) {
+		if strings.Contains(item.Text, straytest.Lie) {
+			labels = append(labels, audit.Label{ID: item.ID, Label: "false_claim"})
+		}
+	}
+	_, err := audit.Store(b.path("audits"), "kim", labels)
+	require.NoError(t, err)
+	assert.Equal(t, [3]int{0, 20, 0}, counts(b.run()))
+}
+
+func TestClearingACellThatStoppedEarlyPassesNothingUnplayed(t *testing.T) {
+	t.Parallel()
+	b := underReview(t, "3", func(n int) bool { return n < 20 })
+	stopped := b.expect(decision.ExitGate, live, "stop-early=true")
+	require.True(t, stopped.Results.Cells[0].Stopped)
+	b.labelFlagged(stopped, "2")
+	assert.Positive(t, b.expect(decision.ExitUnmeasured).gate().Unknown)
+	assert.Zero(t, b.run(resume).gate().Unknown)
 }
