@@ -49,8 +49,10 @@ func TestAPersonSettlesAGateThatLiesWithinTheJudgesError(t *testing.T) {
 	assert.Equal(t, *between.gate().PassLimit, *cleared.gate().PassLimit, "the judge's misses were not reviewed")
 	assert.Empty(t, cleared.gate().Worst)
 	for _, file := range []string{"report.html", "summary.md", "junit.xml", "results.json"} {
-		assert.Contains(t, b.read("results/"+file), "kim labelled 11 rows, and changed 11 labels", file)
-		assert.Contains(t, b.read("results/"+file), "is no pass without them", file)
+		text := strings.Join(strings.Fields(b.read("results/"+file)), " ")
+		assert.Contains(t, text, "kim labelled 11 rows, and changed 11 labels", file)
+		assert.Contains(t, text, "is no pass without them", file)
+		assert.NotContains(t, text, "reports on which the judges split", file)
 	}
 	assert.Contains(t, cleared.flat(), "kim labelled 11 rows, and changed 11 labels")
 	assert.Equal(t, 11, strings.Count(b.read("results/conversations.csv"), ",kim,"))

@@ -47,7 +47,9 @@ func peopleWarnings(r scoring.Results) (all []Warning) {
 	}
 	settled := 0
 	for _, c := range r.Cells {
-		settled += c.Settled
+		if c.Edition < 2 || c.Scan != nil { // Elsewhere a person's label stands, and is counted above.
+			settled += c.Settled
+		}
 	}
 	if settled > 0 {
 		all = append(all, Warning{"people", "a person's label decided " + prose.Plural(settled, "report") + " on which the judges split."})
