@@ -35,7 +35,8 @@ func BenchmarkScan(b *testing.B) {
 	require.NoError(b, err, "%s", out)
 
 	for b.Loop() {
-		scan := command(project.dir, nil, binary, "scan", "logs", "--delegate", "ask", "--judges", "judge", "--mode", "live")
+		// The collector has its default setting, whatever the environment.
+		scan := command(project.dir, []string{"GOGC=100"}, binary, "scan", "logs", "--delegate", "ask", "--judges", "judge", "--mode", "live")
 		out, err := scan.CombinedOutput()
 		require.NoError(b, err, "%s", out)
 		b.ReportMetric(float64(scan.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6, "peak-MB")
