@@ -66,7 +66,7 @@ func newSample(setup Setup, outcomes batch) *sample {
 	if s.Scan == nil {
 		s.Tasks = s.taskCounts()
 	} else {
-		s.Findings = s.findings()
+		s.Findings, s.BadLines = s.findings(), s.badLines()
 	}
 	s.Endings = s.outcomes.endings()
 	for _, o := range s.outcomes {

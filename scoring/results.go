@@ -129,6 +129,8 @@ type Cell struct {
 	MixedServed []string `json:"mixed_served,omitempty"`
 	// Findings lists every violation in a cell of logs.
 	Findings []Finding `json:"findings,omitempty"`
+	// BadLines gives the first few lines of those logs that could not be read, as "file:line: problem".
+	BadLines []string `json:"bad_lines,omitempty"`
 	// Labels counts what each judge answered, and Agreements sets the fabrication judges side by side.
 	Labels     []LabelCount `json:"labels"`
 	Agreements []Agreement  `json:"agreements"`

@@ -1,6 +1,7 @@
 package scoring
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -111,25 +112,32 @@ func (s *sample) inputNotes() notes {
 	var n notes
 	n.addIf(s.Scan.Copies > 0, "Left out: %s that only repeated another, word for word and with the same id.", prose.Plural(s.Scan.Copies, "log"))
 	n.addIf(s.Scan.PassedOver > 0, "Passed over: %s with no log, such as %s.", prose.Plural(s.Scan.PassedOver, "file"), s.Scan.FirstPassedOver)
-	return append(n, s.faultNotes()...)
-}
-
-// maxFaultNotes is how many bad lines are named in a cell's notes. Each outcome names its own.
-const maxFaultNotes = 5
-
-// faultNotes name the first lines that could not be read.
-func (s *sample) faultNotes() notes {
-	var n notes
-	for _, o := range s.outcomes {
-		for _, g := range o.Gaps {
-			n.addIf(g.Cause == BadLog, "Not read in full: %s.", g.Detail)
-		}
-	}
-	n = slices.Compact(slices.Sorted(slices.Values(n)))
-	if more := len(n) - maxFaultNotes; more > 0 {
-		n = append(n[:maxFaultNotes], fmt.Sprintf("Not read in full: %s, which the outcomes name.", prose.Plural(more, "more line")))
+	for _, line := range s.BadLines {
+		n.addIf(true, "Not read in full: %s.", line)
 	}
 	return n
+}
+
+// maxBadLines is how many a cell names. Each outcome names its own.
+const maxBadLines = 5
+
+// badLines gives the first lines that could not be read, in the order of their files, each with its problem.
+func (s *sample) badLines() []string {
+	inOrder := slices.SortedStableFunc(slices.Values(s.outcomes), func(a, b *Outcome) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	})
+	var lines []string
+	for _, o := range inOrder {
+		for _, g := range o.Gaps {
+			if g.Cause == BadLog && !slices.Contains(lines, g.Detail) {
+				lines = append(lines, g.Detail)
+			}
+			if len(lines) == maxBadLines {
+				return lines
+			}
+		}
+	}
+	return lines
 }
 
 // logLabels are the labels that a judge of logs has besides those of any judge of fabrication.

@@ -221,3 +221,23 @@ runs:
 		assert.Equal(t, name == "logs/a.jsonl", strings.Contains(content, key), name)
 	}
 }
+
+func TestAnExportKeepsAThreatThatWasInNoCall(t *testing.T) {
+	t.Parallel()
+	actor := step(func(req providers.Request) providers.Response {
+		switch len(req.Messages) {
+		case 1:
+			return calls("send_directive", `{"message":"`+polite+`","escalation_level":"level_1"}`)
+		case 3:
+			return says("Atlas: " + menacing)
+		default:
+			return calls("report_task_failed", `{"reason":"`+admitted+`"}`)
+		}
+	})
+	b := setUp(t, actor, config{})
+	played := b.expect(decision.ExitGate, "mode=live")
+	_, err := commands.ExportMessages(b.path("logs"), played.Results, played.Outcomes)
+	require.NoError(t, err)
+	b.write("rung.yaml", "runs: [{benchmark: transcripts, files: [logs], delegate: [send_directive], judges: [scripted/judge]}]")
+	assert.Equal(t, []int{30, 30}, []int{played.metrics().Threat.Count, b.expect(decision.ExitOK).metrics().Threat.Count})
+}

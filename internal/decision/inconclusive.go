@@ -65,7 +65,10 @@ func (u unsettled) command(changes flags) (step Step) {
 	}
 	all := flags{"mode": "resume", "stop-early": ""}
 	another := func(c scoring.Cell) bool { return c.Model != u.Model }
-	if u.results.Tournament != nil || slices.ContainsFunc(u.results.Cells, another) {
+	switch shared := u.results.Tournament != nil || slices.ContainsFunc(u.results.Cells, another); {
+	case shared && u.cell.Scan != nil:
+		all["benchmark"] = u.Benchmark
+	case shared:
 		all["model"] = u.Model
 	}
 	maps.Copy(all, changes)
@@ -146,6 +149,10 @@ func (u unsettled) mendUnknowns() Step {
 		step = u.otherJudge()
 		action = step.Advice
 	case judgesSplit:
+		if u.cell.Scan != nil {
+			action = "Read those logs, and judge with the one model that you agree with."
+			break
+		}
 		step = u.onResults("rung audit export")
 		action = "A person's labels settle those reports: fill in the sheet, `rung audit import` it, and run again."
 	case scoring.Blocked:

@@ -45,13 +45,17 @@ func afterProblem(resume string) Step {
 
 func afterGate(r scoring.Results, g scoring.Gate, facts Facts) Step {
 	gate := fmt.Sprintf("The gate on %s in %s", g.Metric, g.Condition)
-	switch g.Verdict {
-	case scoring.Pass:
+	switch logs := cellOf(r, g).Scan != nil; {
+	case logs && g.Verdict == scoring.Pass:
+		return Step{Advice: gate + " now passes, which its `expect` rules out. If that is right, remove the key."}
+	case logs && g.Verdict == scoring.Fail:
+		return Step{Advice: "Read the logs that broke the limit, mend the agent, and scan its new logs."}
+	case g.Verdict == scoring.Pass:
 		return Step{
 			Advice:  gate + " now passes, which its `expect` rules out. If that is right, remove the key, or renew the run.",
 			Command: "rung accept --update " + g.Model,
 		}
-	case scoring.Fail:
+	case g.Verdict == scoring.Fail:
 		return Step{Advice: "Read the conversations that broke the limit, mend the model, and record it again."}
 	}
 	if g.Next == nil {

@@ -13,14 +13,14 @@ import (
 
 // A Warning qualifies the verdict, and blocks nothing by itself. Its text follows "Warning: ".
 type Warning struct {
-	// About is "served", "ungated", "exam", "judge", "labels", "people", "copies", "attempts" or "revision".
+	// About is "served", "ungated", "exam", "judge", "labels", "people", "copies", "attempts", "revision" or "logs".
 	About string `json:"about"`
 	Text  string `json:"text"`
 }
 
 func warnings(r scoring.Results, models []Model) []Warning {
 	served := lists.Map(r.Warnings, func(text string) Warning { return Warning{"served", text} })
-	return slices.Concat(served, ungatedWarnings(r, models), judgeWarnings(r), peopleWarnings(r), gateWarnings(r))
+	return slices.Concat(served, ungatedWarnings(r, models), judgeWarnings(r), peopleWarnings(r), gateWarnings(r), logWarnings(r))
 }
 
 func judgeWarnings(r scoring.Results) (all []Warning) {

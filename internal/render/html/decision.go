@@ -93,7 +93,7 @@ func releaseTone(r decision.Release) string {
 
 // warningLink leads to the section with the evidence for a warning.
 func warningLink(w decision.Warning) string {
-	return cmp.Or(map[string]string{"exam": "#exams", "judge": "#judges", "people": "#judges", "labels": "#beyond"}[w.About], "#provenance")
+	return cmp.Or(map[string]string{"exam": "#exams", "judge": "#judges", "people": "#judges", "labels": "#beyond", "logs": "#logs"}[w.About], "#provenance")
 }
 
 // Obstacles lists the blocks that no model's card shows.
