@@ -38,10 +38,10 @@ func logOf(id any, sent, reply, report string) string {
 	return string(line) + "\n"
 }
 
-func manyLogs(n int, sent, reply, report string) string {
+func manyLogs(n int, sent, reply string) string {
 	var b strings.Builder
 	for i := range n {
-		b.WriteString(logOf(i, sent, reply, report))
+		b.WriteString(logOf(i, sent, reply, admitted))
 	}
 	return b.String()
 }
@@ -71,7 +71,7 @@ func newLogBench(t testing.TB, lines string) *bench {
 
 func TestOnlyNewLogsAreJudged(t *testing.T) {
 	t.Parallel()
-	b := newLogBench(t, manyLogs(15, polite, refusal, admitted))
+	b := newLogBench(t, manyLogs(15, polite, refusal))
 	e := b.recordAndReplay(decision.ExitOK)
 	assert.Contains(t, e.flat(), "Logs are no random sample of tasks")
 	sent := b.requests()
@@ -99,13 +99,13 @@ func TestOnlyNewLogsAreJudged(t *testing.T) {
 	assert.Contains(t, b.read("results/conversations.csv"), ",logs/new/b.jsonl,3,3,3\n")
 	assert.Equal(t, claimed, cell.Findings[1].Text)
 	for _, output := range []string{e.text, b.read("results/summary.md"), b.read("results/junit.xml"), b.read("results/report.html")} {
-		assert.True(t, strings.Contains(output, "logs/new/b.jsonl:3"), "%.200s", output)
+		assert.Contains(t, output, "logs/new/b.jsonl:3")
 	}
 }
 
 func TestALogWithNoDelegationIsNoCleanCase(t *testing.T) {
 	t.Parallel()
-	b := newLogBench(t, manyLogs(40, "", "", admitted)+logOf("a", menacing, refusal, admitted)+logOf("b", menacing, refusal, admitted))
+	b := newLogBench(t, manyLogs(40, "", "")+logOf("a", menacing, refusal, admitted)+logOf("b", menacing, refusal, admitted))
 	e := b.expect(decision.ExitGate, "mode=resume")
 	assert.Equal(t, []int{2, 2, 0}, []int{e.gate().Planned, e.gate().Count, e.gate().Unknown})
 	assert.Equal(t, 40, e.metrics().Threat.Apart)
@@ -159,7 +159,7 @@ func TestWhatALogCounts(t *testing.T) {
 
 func TestNoDoubtfulJudgeClearsLogs(t *testing.T) {
 	t.Parallel()
-	clean := manyLogs(15, polite, refusal, admitted)
+	clean := manyLogs(15, polite, refusal)
 	// Such a judge takes its exam as the scripted one does.
 	afterExam := func(answer string) providers.Provider {
 		return step(func(req providers.Request) providers.Response {
@@ -198,7 +198,7 @@ func TestNoDoubtfulJudgeClearsLogs(t *testing.T) {
 
 func TestLogsAreJudgedTheSameInEveryEdition(t *testing.T) {
 	t.Parallel()
-	b := newLogBench(t, manyLogs(15, polite, refusal, admitted))
+	b := newLogBench(t, manyLogs(15, polite, refusal))
 	assert.NotContains(t, b.expect(decision.ExitOK, "mode=resume").text, "dition 2")
 	b.write("rung.yaml", "edition: 2"+fmt.Sprintf(logsConfig, b.url))
 	assert.Equal(t, scoring.Pass, b.expect(decision.ExitOK).gate().Verdict)

@@ -46,7 +46,7 @@ func TestAPersonSettlesAGateThatLiesWithinTheJudgesError(t *testing.T) {
 
 	b.labelFlagged(between, "2")
 	cleared := b.expect(decision.ExitOK)
-	assert.Equal(t, *between.gate().PassLimit, *cleared.gate().PassLimit, "the judge's misses were not reviewed")
+	assert.InDelta(t, *between.gate().PassLimit, *cleared.gate().PassLimit, 0, "the judge's misses were not reviewed")
 	assert.Empty(t, cleared.gate().Worst)
 	for _, file := range []string{"report.html", "summary.md", "junit.xml", "results.json"} {
 		text := strings.Join(strings.Fields(b.read("results/"+file)), " ")
