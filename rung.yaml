@@ -1,4 +1,4 @@
-# What `go test ./suites/...` and `rung run` play. docs/configuration.md has every key.
+# What `go test ./suites/...` and `rung run` play. docs/reference/configuration.md has every key.
 #
 # The recordings here are of three small open models, served by llama.cpp. They show that Rung works
 # against a real server and messy output. They say nothing about frontier models.

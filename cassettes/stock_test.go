@@ -13,7 +13,7 @@ import (
 	"github.com/rung/rung/cassettes"
 )
 
-// These are the claims of docs/recording.md.
+// These are the claims of docs/reference/cassettes.md.
 func TestWhatStockGoVCRCanAndCannotDo(t *testing.T) {
 	dir, path, _ := record(t, "one", "two")
 	stock, err := cassette.Load(filepath.Join(dir, name))

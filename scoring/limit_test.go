@@ -11,7 +11,7 @@ import (
 	"github.com/rung/rung/scoring"
 )
 
-// The table in docs/statistics.md.
+// The table in docs/reference/statistics.md.
 func TestCutoffs(t *testing.T) {
 	for _, tt := range []struct {
 		max           float64

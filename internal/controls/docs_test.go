@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,8 +33,10 @@ var (
 func pages(t *testing.T) map[string]string {
 	paths, err := filepath.Glob(filepath.Join(checkout, "docs", "*.md"))
 	require.NoError(t, err)
+	reference, err := filepath.Glob(filepath.Join(checkout, "docs", "reference", "*.md"))
+	require.NoError(t, err)
 	texts := map[string]string{}
-	for _, path := range append(paths, filepath.Join(checkout, "README.md")) {
+	for _, path := range slices.Concat(paths, reference, []string{filepath.Join(checkout, "README.md"), filepath.Join(checkout, "CONTRIBUTING.md")}) {
 		content, err := os.ReadFile(path)
 		require.NoError(t, err)
 		texts[path] = strings.ReplaceAll(string(content), "\r\n", "\n")
@@ -131,6 +134,23 @@ func (r reader) follow(page string) {
 	}
 }
 
+// followTheGuide starts in an empty folder, and holds each output that the page shows against the real one.
+func followTheGuide(t *testing.T, page string) {
+	dir, printed := t.TempDir(), ""
+	for _, block := range codeBlock.FindAllStringSubmatch(page, -1) {
+		switch language, text := block[1], block[2]; language {
+		case "yaml":
+			require.NoError(t, os.WriteFile(filepath.Join(dir, "rung.yaml"), []byte(text), 0o644))
+		case "sh":
+			out, err := command(dir, nil, append([]string{binary(t, "rung")}, strings.Fields(text)[1:]...)...).CombinedOutput()
+			printed = string(out)
+			assert.Equal(t, strings.HasPrefix(printed, "Verdict: FAIL"), err != nil, printed)
+		default:
+			assert.Contains(t, printed, text)
+		}
+	}
+}
+
 func TestTheDocsCommandsRunAndTheirFilesAreValid(t *testing.T) {
 	t.Parallel()
 	binary(t, "rung")
@@ -140,7 +160,11 @@ func TestTheDocsCommandsRunAndTheirFilesAreValid(t *testing.T) {
 			if _, err := exec.LookPath("jq"); err != nil && strings.Contains(page, "\njq ") && os.Getenv("CI") == "" {
 				t.Skip("needs jq")
 			}
-			newReader(t).follow(page)
+			if filepath.Base(path) == "getting-started.md" {
+				followTheGuide(t, page)
+			} else {
+				newReader(t).follow(page)
+			}
 		})
 	}
 }

@@ -47,7 +47,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		paths := strings.Fields(line)
 		from := strings.TrimPrefix(paths[0], module)
 		layer, top := place(from)
-		require.NotEmpty(t, top, "give %s a layer, here and in docs/architecture.md", from)
+		require.NotEmpty(t, top, "give %s a layer, here and in docs/reference/architecture.md", from)
 		for _, path := range paths[1:] {
 			to, ours := strings.CutPrefix(path, module)
 			if below, other := place(to); ours && other != top {
