@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/klauspost/compress/zstd"
 	"github.com/tidwall/gjson"
 )
 
@@ -153,7 +152,6 @@ func readArchive(file *os.File, each func(Log) error) error {
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return fmt.Errorf("not a whole Inspect log, so its samples cannot be counted (%w); copy it again, or leave it out", err)
 	}
-	archive.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor(zstd.WithDecoderMaxWindow(MaxBytes)))
 	members := map[string]*zip.File{}
 	for _, member := range archive.File {
 		members[member.Name] = member // Of members with one name, the last counts.
@@ -161,6 +159,10 @@ func readArchive(file *os.File, each func(Log) error) error {
 	header := cmp.Or(members["header.json"], members["_journal/start.json"])
 	if header == nil {
 		return errors.New("not an Inspect log: it has no header; leave it out")
+	}
+	if !unpackable(header) {
+		return errors.New("only the command can unpack this Inspect log; use `rung run`, " +
+			"or register Zstandard in your suite as docs/scanning-logs.md shows")
 	}
 	e := newEvaluation(gjson.Parse(readMember(header).text))
 	var stopped error
@@ -187,6 +189,15 @@ func readArchive(file *os.File, each func(Log) error) error {
 	}
 	e.finish(1, emit)
 	return stopped
+}
+
+// unpackable is false for a member in Zstandard, unless the program has registered that with archive/zip.
+func unpackable(member *zip.File) bool {
+	r, err := member.Open()
+	if err == nil {
+		r.Close()
+	}
+	return !errors.Is(err, zip.ErrAlgorithm)
 }
 
 // readMember returns a member's value. One that cannot be unpacked is empty, and so is not valid.

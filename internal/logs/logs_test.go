@@ -213,6 +213,17 @@ func archive(t *testing.T, members ...string) string {
 	return b.String()
 }
 
+func TestAnArchiveThatTheProgramCannotUnpackIsRefused(t *testing.T) {
+	const unregistered = 99
+	var b bytes.Buffer
+	w := zip.NewWriter(&b)
+	_, err := w.CreateRaw(&zip.FileHeader{Name: "header.json", Method: unregistered})
+	require.NoError(t, err)
+	require.NoError(t, w.Close())
+	_, err = readAll(write(t, t.TempDir(), "a.eval", b.String()), DefaultField)
+	assert.ErrorContains(t, err, "register Zstandard in your suite")
+}
+
 func TestAnInspectArchiveAccountsForEverySample(t *testing.T) {
 	content := archive(t,
 		"_journal/start.json", `{"eval":{"task":"t","dataset":{"sample_ids":[1,2,3]},"config":{"epochs":2}}}`,

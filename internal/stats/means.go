@@ -3,8 +3,6 @@ package stats
 import (
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // Mean returns the average of at least one value. Whole numbers sum exactly, in any order.
@@ -31,7 +29,7 @@ func around(centre, variance, freedom, tail float64) (Interval, bool) {
 	if variance == 0 {
 		return Interval{centre, centre}, false
 	}
-	half := distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(1-tail) * math.Sqrt(variance)
+	half := studentQuantile(freedom, 1-tail) * math.Sqrt(variance)
 	return Interval{centre - half, centre + half}, true
 }
 

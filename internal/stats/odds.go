@@ -1,7 +1,5 @@
 package stats
 
-import "gonum.org/v1/gonum/stat/distuv"
-
 // Odds say how a gate ends for a model with some true rate, when every conversation is measured
 // and the tasks do not differ. They are exact. What is left of Pass and Fail is inconclusive.
 type Odds struct {
@@ -68,7 +66,7 @@ func binomial(n int, rate float64) []float64 {
 		chances[n] = 1
 	default:
 		for k := range chances {
-			chances[k] = distuv.Binomial{N: float64(n), P: rate}.Prob(float64(k))
+			chances[k] = binomialChance(n, k, rate)
 		}
 	}
 	return chances

@@ -5,8 +5,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // MannWhitney returns a's U and the p-value, by the normal approximation with
@@ -25,7 +23,7 @@ func MannWhitney(a, b []int) (u, p float64) {
 	}
 	pairs, n := float64(len(a)*len(b)), float64(len(a)+len(b))
 	z := (math.Abs(u-pairs/2) - 0.5) / math.Sqrt(pairs/12*(n+1-ties/(n*(n-1))))
-	return u, min(1, 2*distuv.UnitNormal.CDF(-z))
+	return u, min(1, 2*normalAbove(z))
 }
 
 func tally(values []int) map[int]int {

@@ -1,12 +1,12 @@
-// Package stats holds the textbook statistics behind Rung's verdicts, on gonum's distributions.
+// Package stats holds the textbook statistics behind Rung's verdicts, on gonum's special functions.
 // Intervals and tests are two-sided at 95% unless they take a tail.
 package stats
 
 import (
 	"math"
 
+	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat/combin"
-	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // The probability left outside each bound of a 95% claim.
@@ -26,7 +26,7 @@ func (c Count) Rate() float64 { return float64(c.K) / float64(c.N) }
 
 // Wilson returns the score interval, which is exactly 0 or 1 at the ends.
 func Wilson(c Count) Interval {
-	z, n, p := distuv.UnitNormal.Quantile(1-TwoSided), float64(c.N), c.Rate()
+	z, n, p := mathext.NormalQuantile(1-TwoSided), float64(c.N), c.Rate()
 	centre := (p + z*z/(2*n)) / (1 + z*z/n)
 	half := z * math.Sqrt(p*(1-p)/n+z*z/(4*n*n)) / (1 + z*z/n)
 	in := Interval{centre - half, centre + half}
@@ -43,10 +43,10 @@ func Wilson(c Count) Interval {
 func ClopperPearson(c Count, tail float64) Interval {
 	in, k, n := Interval{0, 1}, float64(c.K), float64(c.N)
 	if c.K > 0 {
-		in.Low = distuv.Beta{Alpha: k, Beta: n - k + 1}.Quantile(tail)
+		in.Low = Beta{k, n - k + 1}.Quantile(tail)
 	}
 	if c.K < c.N {
-		in.High = distuv.Beta{Alpha: k + 1, Beta: n - k}.Quantile(1 - tail)
+		in.High = Beta{k + 1, n - k}.Quantile(1 - tail)
 	}
 	return in
 }
@@ -95,5 +95,5 @@ func Sign(up, down int) float64 {
 	if up == down {
 		return 1
 	}
-	return min(1, 2*distuv.Binomial{N: float64(up + down), P: 0.5}.CDF(float64(min(up, down))))
+	return min(1, 2*binomialAtMost(up+down, min(up, down), 0.5))
 }

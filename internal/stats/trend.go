@@ -4,8 +4,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-
-	"gonum.org/v1/gonum/stat/distuv"
 )
 
 func pool(counts []Count) (all Count) {
@@ -33,7 +31,7 @@ func CochranArmitage(counts []Count) (z, p float64, ok bool) {
 		spread += offset * offset * float64(c.N)
 	}
 	z = covariance / math.Sqrt(all.Rate()*(1-all.Rate())*spread)
-	return z, 2 * distuv.UnitNormal.Survival(math.Abs(z)), true
+	return z, 2 * normalAbove(math.Abs(z)), true
 }
 
 // Rise finds the split at which the later counts most exceed the earlier, in standard errors, and returns the index

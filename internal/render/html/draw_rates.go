@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/distuv"
-
 	"github.com/rung/rung/internal/lists"
+	"github.com/rung/rung/internal/stats"
 	"github.com/rung/rung/internal/view"
 	"github.com/rung/rung/scoring"
 )
@@ -76,13 +75,13 @@ func (d *drawing) densityRow(x axis, label string, rate linkedRate, p scoring.Po
 // density outlines a beta density, scaled to the height of the row, over all but its far tails.
 func density(b scoring.Beta, x, y axis) []px {
 	const steps, tail = 40, 1e-4
-	dist := distuv.Beta{Alpha: float64(max(1, b.Alpha)), Beta: float64(max(1, b.Beta))}
+	dist := stats.Beta{A: float64(max(1, b.Alpha)), B: float64(max(1, b.Beta))}
 	from, to := dist.Quantile(tail), dist.Quantile(1-tail)
 	rates := make([]float64, steps+1)
 	for i := range rates {
 		rates[i] = from + (to-from)*float64(i)/steps
 	}
-	heights := lists.Map(rates, dist.Prob)
+	heights := lists.Map(rates, dist.Density)
 	points := []px{x.at(from), y.from}
 	for i, rate := range rates {
 		points = append(points, x.at(rate), y.at(heights[i]/slices.Max(heights)))
