@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rung/rung/internal/lists"
-	"github.com/rung/rung/internal/render/html"
 	"github.com/rung/rung/internal/render/inspect"
 	"github.com/rung/rung/internal/render/messages"
 	"github.com/rung/rung/internal/results"
@@ -100,7 +99,7 @@ func TestALargeRunIsReadBackAndSetAsideWithItsTranscripts(t *testing.T) {
 		in.Outcomes[i].Request = strings.Repeat("long words ", 2_400_000/len(in.Outcomes))
 	}
 	dir := written(t, scored(in))
-	beside, aside := filepath.Join(dir, html.Transcripts), filepath.Join(dir, results.Previous, html.Transcripts)
+	beside, aside := filepath.Join(dir, "report-transcripts"), filepath.Join(dir, results.Previous, "report-transcripts")
 	require.DirExists(t, beside)
 
 	saved, err := results.Load(dir)

@@ -22,17 +22,17 @@ func SetAside(dir string) error {
 	var errs []error
 	if _, err := os.Stat(filepath.Join(dir, pageFile)); err == nil {
 		// The page that is about to be replaced takes its transcripts with it.
-		errs = append(errs, html.RemoveTranscripts(filepath.Join(dir, Previous, html.Transcripts)))
+		errs = append(errs, html.RemoveTranscripts(filepath.Join(dir, Previous, html.Transcripts(pageFile))))
 	}
 	for _, o := range outputs {
 		errs = append(errs, moveAside(dir, o.name))
 	}
-	transcripts, _ := os.ReadDir(filepath.Join(dir, html.Transcripts)) // Most pages have none.
+	transcripts, _ := os.ReadDir(filepath.Join(dir, html.Transcripts(pageFile))) // Most pages have none.
 	for _, f := range transcripts {
-		errs = append(errs, moveAside(dir, filepath.Join(html.Transcripts, f.Name())))
+		errs = append(errs, moveAside(dir, filepath.Join(html.Transcripts(pageFile), f.Name())))
 	}
 	if len(transcripts) > 0 {
-		_ = os.Remove(filepath.Join(dir, html.Transcripts)) // This fails unless it is empty.
+		_ = os.Remove(filepath.Join(dir, html.Transcripts(pageFile))) // This fails unless it is empty.
 	}
 	if err := cmp.Or(errs...); err != nil {
 		return fmt.Errorf("the earlier results cannot be moved aside: %w; choose another folder with --out", err)

@@ -17,7 +17,8 @@ import (
 // WriteRevision puts the page of one revision's replay below dir, and returns its address from there.
 func WriteRevision(dir, model, revision string, r view.Report) (string, error) {
 	page := path.Join("trend", names.Slug(model), names.Distinct(revision)+".html")
-	return page, writeFile(dir, filepath.FromSlash(page), func(w io.Writer) error { return html.Render(w, r) })
+	file := filepath.Join(dir, filepath.FromSlash(page))
+	return page, inFile(file, html.Write(file, r))
 }
 
 // WriteTrend puts trend.json and trend.html in dir, and returns the page's path.

@@ -81,7 +81,7 @@ func open(tb testing.TB, browser *rod.Browser, address string) tab {
 			}
 		},
 		func(e *proto.NetworkRequestWillBeSent) {
-			if !strings.HasPrefix(e.Request.URL, strings.TrimSuffix(file, "report.html")+Transcripts+"/") {
+			if !strings.HasPrefix(e.Request.URL, Transcripts(file)+"/") {
 				assert.Equal(tb, file, e.Request.URL)
 			}
 		},

@@ -10,13 +10,14 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/rung/rung/internal/atomicfile"
 	"github.com/rung/rung/internal/view"
 )
 
-// Transcripts is the folder, beside a page that is too large for one file, that holds its transcripts. page.js names it too.
-const Transcripts = "report-transcripts"
+// Transcripts returns the folder that holds the transcripts of a page which is too large for one file.
+func Transcripts(page string) string { return strings.TrimSuffix(page, ".html") + "-transcripts" }
 
 const (
 	// maxPageBytes is the most that a page takes with its transcripts inside.
@@ -32,7 +33,7 @@ var errTooLarge = errors.New("too large for one file")
 func Write(path string, r view.Report) error { return write(path, r, maxPageBytes) }
 
 func write(path string, r view.Report, limit int) error {
-	files := &sideFiles{dir: filepath.Join(filepath.Dir(path), Transcripts)}
+	files := &sideFiles{dir: Transcripts(path)}
 	err := atomicfile.Stream(path, func(w io.Writer) error { return Render(&capped{w, limit}, r) })
 	if errors.Is(err, errTooLarge) {
 		v := newPage(r)
@@ -83,6 +84,12 @@ type sideFiles struct {
 	names []string
 	// pending is the members of the next file's list.
 	pending []byte
+}
+
+// A listing tells the script where the files are.
+type listing struct {
+	Folder string   `json:"folder"`
+	Names  []string `json:"names"`
 }
 
 // add stores a conversation's entries, and returns the index of their file.

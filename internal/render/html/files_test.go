@@ -18,7 +18,7 @@ func apart(tb testing.TB, dir string, in scoring.Input) (page string, files []st
 	tb.Helper()
 	page = filepath.Join(dir, "report.html")
 	require.NoError(tb, write(page, reportOf(in), 1))
-	files, err := filepath.Glob(filepath.Join(dir, Transcripts, "*.js"))
+	files, err := filepath.Glob(filepath.Join(Transcripts(page), "*.js"))
 	require.NoError(tb, err)
 	return page, files
 }
@@ -42,7 +42,7 @@ func TestAPageIsOneFileUpToTheLimit(t *testing.T) {
 	page, err := os.ReadFile(path)
 	require.NoError(t, err)
 	assert.Less(t, len(page), len(whole)/10)
-	assert.DirExists(t, filepath.Join(dir, Transcripts))
+	assert.DirExists(t, Transcripts(path))
 
 	require.NoError(t, write(path, reportOf(in), len(whole)+1))
 	page, err = os.ReadFile(path)
@@ -56,8 +56,8 @@ func TestAPageIsOneFileUpToTheLimit(t *testing.T) {
 
 func TestOnlyAnEarlierPagesTranscriptsAreRemoved(t *testing.T) {
 	dir := t.TempDir()
-	_, earlier := apart(t, dir, talkative())
-	own := filepath.Join(dir, Transcripts, "notes.txt")
+	page, earlier := apart(t, dir, talkative())
+	own := filepath.Join(Transcripts(page), "notes.txt")
 	require.NoError(t, os.WriteFile(own, nil, 0o600))
 	_, later := apart(t, dir, poisoned())
 	require.Len(t, later, 1)

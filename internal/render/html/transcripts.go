@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"iter"
+	"path/filepath"
 	"slices"
 
 	"github.com/rung/rung/internal/inert"
@@ -103,12 +104,12 @@ func (v *page) encode(abridged scoring.Outcome, briefs []string) ([]byte, error)
 }
 
 // Files finishes and names those that [page.Conversations] has filled. A page that holds its transcripts has none.
-func (v *page) Files() ([]string, error) {
+func (v *page) Files() (*listing, error) {
 	if v.files == nil {
 		return nil, nil
 	}
 	err := v.files.flush()
-	return v.files.names, err
+	return &listing{filepath.Base(v.files.dir), v.files.names}, err
 }
 
 func rungFilter(o *scoring.Outcome) string {

@@ -33,7 +33,7 @@ const THREAT_RUNG = 8;
 const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const form = /** @type {HTMLFormElement} */ (byId("filters"));
 const reader = /** @type {HTMLDialogElement} */ (byId("reader"));
-/** @type {{briefs: string[], conversations: Conversation[], files?: string[]}} */
+/** @type {{briefs: string[], conversations: Conversation[], files?: {folder: string, names: string[]}}} */
 const library = JSON.parse(byId("library").textContent ?? "");
 
 let filters = new URLSearchParams();
@@ -56,7 +56,7 @@ const badge = (/** @type {Badge} */ b) => element("span", `badge ${b.tone}`, b.t
 
 // Loading
 
-const FOLDER = "report-transcripts";
+const folder = library.files?.folder ?? "";
 /** @type {{name: string, transcripts: Promise<Map<string, Entry[]>>} | undefined} */
 let lastFile;
 
@@ -67,7 +67,7 @@ let lastFile;
  */
 function load(name) {
   /** @type {HTMLScriptElement & {transcripts?: [string, Entry[]][]}} */
-  const script = Object.assign(document.createElement("script"), { src: `${FOLDER}/${name}` });
+  const script = Object.assign(document.createElement("script"), { src: `${encodeURIComponent(folder)}/${name}` });
   return new Promise((resolve) => {
     script.onload = script.onerror = () => {
       script.remove();
@@ -82,12 +82,12 @@ function load(name) {
  * @param {Conversation} c
  */
 async function entriesOf(c) {
-  const name = library.files?.[c.file ?? 0] ?? "";
+  const name = library.files?.names[c.file ?? 0] ?? "";
   if (lastFile?.name !== name) lastFile = { name, transcripts: load(name) };
   return (await lastFile.transcripts).get(c.id);
 }
 
-const MISSING = `Keep the folder ${FOLDER} beside this page, or write both again with "rung report".`;
+const MISSING = `Keep the folder ${folder} beside this page, or write both again with "rung report".`;
 
 // Filtering
 
