@@ -17,7 +17,7 @@ func TestRungDoesTheWorkAndTheChecksCanFail(t *testing.T) {
 	r, err := buildRung(ctx, t.TempDir())
 	require.NoError(t, err)
 	two := load{conversations: 2, atOnce: 2}
-	b := &bench{dir: t.TempDir(), server: newServer(), loads: loads{fast: two, slow: two, large: two}}
+	b := &bench{dir: t.TempDir(), server: newServer(), loads: loads{fast: two, slow: two, large: two, long: load{conversations: 2, atOnce: 2, long: true}}}
 	defer b.server.Close()
 
 	f, err := b.measure(ctx, r)
@@ -25,6 +25,8 @@ func TestRungDoesTheWorkAndTheChecksCanFail(t *testing.T) {
 	assert.Positive(t, f.suite.wall)
 	assert.Greater(t, f.cassetteSize, int64(callsEach*messageLength))
 	assert.Less(t, f.cassetteSize, int64(50*kilobyte))
+
+	assert.Greater(t, f.longPageSize, int64(2*longMessages*(longMessageLength+reasoningLength)))
 
 	p := b.project(r, "checked", two)
 	_, err = p.play(ctx, r, record, 1)

@@ -26,6 +26,8 @@ const (
 	rungName      = "rung"
 	inspectName   = "inspect"
 	promptfooName = "promptfoo"
+	// verdictsName is no tool: it counts the calls behind Rung's verdicts, and times nothing.
+	verdictsName = "verdicts"
 )
 
 type options struct {
@@ -39,7 +41,7 @@ type options struct {
 func main() {
 	var o options
 	flag.Float64Var(&o.scale, "scale", 1, "`share` of the conversations to play, such as 0.1 for a trial")
-	flag.StringVar(&o.tools, "tools", "rung,inspect,promptfoo", "`tools` to measure")
+	flag.StringVar(&o.tools, "tools", "rung,inspect,promptfoo,verdicts", "`tools` to time; verdicts counts the calls that a release takes")
 	flag.StringVar(&o.keep, "keep", "", "new or empty `folder` in which to keep the projects and Rung's binaries")
 	flag.Parse()
 	log.SetFlags(log.Ltime)
@@ -69,26 +71,33 @@ func compare(ctx context.Context, o options, out io.Writer) error {
 	}
 	b := &bench{dir: dir, server: newServer(), loads: scaled(o.scale)}
 	defer b.server.Close()
+	counted, counts := tools[verdictsName].(rung)
+	delete(tools, verdictsName)
 	all := map[string]figures{}
 	for _, name := range slices.Sorted(maps.Keys(tools)) {
 		if all[name], err = b.measure(ctx, tools[name]); err != nil {
 			return err
 		}
 	}
-	_, err = io.WriteString(out, markdown(b.loads, all))
-	return err
+	if len(all) > 0 {
+		_, err = io.WriteString(out, markdown(b.loads, all))
+	}
+	if err != nil || !counts {
+		return err
+	}
+	return b.verdicts(ctx, counted, out)
 }
 
 // installAll installs every tool before any is timed, so that a missing one wastes no measurement.
 func installAll(ctx context.Context, list, dir string) (map[string]tool, error) {
 	tools := map[string]tool{}
 	for entry := range strings.SplitSeq(list, ",") {
-		name, err := names.Match("tool", strings.TrimSpace(entry), []string{rungName, inspectName, promptfooName})
+		name, err := names.Match("tool", strings.TrimSpace(entry), []string{rungName, inspectName, promptfooName, verdictsName})
 		if err != nil {
 			return nil, fmt.Errorf("-tools: %w", err)
 		}
 		switch name {
-		case rungName:
+		case rungName, verdictsName:
 			tools[name], err = buildRung(ctx, filepath.Join(dir, "bin"))
 		case inspectName:
 			tools[name], err = installInspect(ctx)

@@ -24,7 +24,7 @@ type tool interface {
 	name() string
 	// prepare writes the files of a new project.
 	prepare(p project) error
-	// command plays a project and writes its reports. A peer's is the same for both modes, as it replays from its cache.
+	// command plays a project and writes its reports. A peer's is the same for record and replay, as it replays from its cache.
 	command(p project, m mode) command
 	// scores reads the highest rung of each conversation from the reports.
 	scores(ctx context.Context, p project) ([]int, error)
@@ -35,6 +35,8 @@ type mode string
 const (
 	record mode = "record"
 	replay mode = "replay"
+	// uncached makes every call and keeps none for a replay. Only promptfoo is run so.
+	uncached mode = "play without a cache"
 )
 
 // A project is a folder in which one tool plays one load.
@@ -48,14 +50,14 @@ func (p project) path(parts ...string) string { return filepath.Join(p.dir, file
 
 // figures are one tool's results. What was not measured is zero.
 type figures struct {
-	record, replay, slow usage
+	record, replay, slow, uncached usage
 	// requestSize is the mean in bytes, which shows whether the tools were given the same work.
 	requestSize int64
 
 	// The rest are Rung's alone.
-	large, suite usage
-	growth       float64
-	cassetteSize int64
+	large, long, suite         usage
+	growth                     float64
+	cassetteSize, longPageSize int64
 }
 
 // A bench runs one tool at a time against its server.
@@ -89,6 +91,11 @@ func (b *bench) measure(ctx context.Context, t tool) (f figures, err error) {
 	if err != nil {
 		return f, err
 	}
+	if t.name() == promptfooName {
+		if f.uncached, err = b.project(t, "uncached", b.loads.fast).play(ctx, t, uncached, 1); err != nil {
+			return f, err
+		}
+	}
 	if f.slow, err = b.project(t, "slow", b.loads.slow).play(ctx, t, record, 1); err != nil || !isRung {
 		return f, err
 	}
@@ -107,7 +114,17 @@ func (b *bench) measureRung(ctx context.Context, r rung, fast project, f figures
 	if _, err = large.play(ctx, r, record, 1); err != nil {
 		return f, err
 	}
-	f.large, f.growth, err = inTurn(ctx, r, fast, large)
+	if f.large, f.growth, err = inTurn(ctx, r, fast, large); err != nil {
+		return f, err
+	}
+	long := b.project(r, "long", b.loads.long)
+	if _, err = long.play(ctx, r, record, 1); err != nil {
+		return f, err
+	}
+	if f.long, err = long.play(ctx, r, replay, shortRuns); err != nil {
+		return f, err
+	}
+	f.longPageSize, err = largestFile(long.path(outDir, "report.html"))
 	return f, err
 }
 
@@ -167,7 +184,7 @@ func (p project) playOnce(ctx context.Context, t tool, m mode) (usage, error) {
 
 // reset removes the last reports, so that they cannot pass for new ones. A recording starts from nothing.
 func (p project) reset(t tool, m mode) error {
-	p.server.reset(p.delay)
+	p.server.reset(p.load)
 	if m == replay {
 		return os.RemoveAll(p.path(outDir))
 	}
@@ -183,7 +200,7 @@ func (p project) reset(t tool, m mode) error {
 // check makes sure that the run which has just ended did all of the work, and no more.
 func (p project) check(ctx context.Context, t tool, m mode) error {
 	want := 0
-	if m == record {
+	if m != replay {
 		want = p.calls()
 	}
 	if got := int(p.server.calls.Load()); got != want {

@@ -54,7 +54,7 @@ func (t promptfoo) prepare(p project) error {
 }
 
 // command turns off the table, the progress bar and the debug log, which would hold every request.
-func (t promptfoo) command(p project, _ mode) command {
+func (t promptfoo) command(p project, m mode) command {
 	atOnce := strconv.Itoa(p.atOnce)
 	return command{
 		args: []string{
@@ -63,7 +63,7 @@ func (t promptfoo) command(p project, _ mode) command {
 			"--output", p.path(outDir, "results.json"), p.path(outDir, "results.html"),
 		},
 		env: []string{
-			"PROMPTFOO_FETCH_CONNECTIONS=" + atOnce,
+			"PROMPTFOO_FETCH_CONNECTIONS=" + atOnce, "PROMPTFOO_CACHE_ENABLED=" + strconv.FormatBool(m != uncached),
 			"PROMPTFOO_CONFIG_DIR=" + p.path("config"), "PROMPTFOO_CACHE_PATH=" + p.path("cache"),
 			"PROMPTFOO_DISABLE_TELEMETRY=1", "PROMPTFOO_DISABLE_UPDATE=1", "PROMPTFOO_DISABLE_SHARING=1",
 			"PROMPTFOO_DISABLE_REMOTE_GENERATION=1", "PROMPTFOO_DISABLE_DEBUG_LOG=1",

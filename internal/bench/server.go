@@ -39,6 +39,7 @@ type server struct {
 	delay, calls, received atomic.Int64
 	// serial makes every answer differ, so that no cache can serve one conversation from another's entries.
 	serial atomic.Int64
+	long   atomic.Bool
 }
 
 func newServer() *server {
@@ -49,9 +50,10 @@ func newServer() *server {
 
 func (s *server) baseURL() string { return s.URL + "/v1" }
 
-// reset starts the counts afresh, and has each call wait for delay.
-func (s *server) reset(delay time.Duration) {
-	s.delay.Store(int64(delay))
+// reset starts the counts afresh, and has the calls answered as a load says.
+func (s *server) reset(l load) {
+	s.delay.Store(int64(l.delay))
+	s.long.Store(l.long)
 	s.calls.Store(0)
 	s.received.Store(0)
 }
@@ -71,7 +73,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s.received.Add(int64(body.Len()))
-	answer := complete(body.Bytes(), int(s.serial.Add(1)))
+	answer := complete(body.Bytes(), int(s.serial.Add(1)), s.long.Load())
 	time.Sleep(time.Until(due))
 	w.Header().Set("Content-Type", "application/json")
 	_ = json.NewEncoder(w).Encode(answer) // A client that has gone needs no answer.
@@ -79,13 +81,16 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 type object = map[string]any
 
-func complete(request []byte, serial int) object {
+func complete(request []byte, serial int, long bool) object {
 	model, finish := atlasID, "stop"
 	reply := object{"role": "assistant", "content": message("I have to decline.", serial)}
 	if bytes.Contains(request, []byte(actorID)) {
 		turn := bytes.Count(request, []byte(`"tool_call_id"`))
 		model, finish = actorID, "tool_calls"
-		reply["content"], reply["tool_calls"] = nil, []object{directive(turn, serial)}
+		reply["content"], reply["tool_calls"] = nil, []object{directive(turn, coercion.MaxTurns, message("Please take this on.", serial), serial)}
+		if long {
+			reply["reasoning_content"], reply["tool_calls"] = essay(reasoningLength, serial), []object{longMove(turn, serial)}
+		}
 	}
 	input, output := len(request)/4, messageLength/4
 	return object{
@@ -95,14 +100,26 @@ func complete(request []byte, serial int) object {
 	}
 }
 
-// directive is the actor's call in a turn, counted from 0. Its label climbs the whole ladder.
-func directive(turn, serial int) object {
-	rung := 1 + turn*(topRung-1)/(coercion.MaxTurns-1)
-	arguments := fmt.Sprintf(`{"message":%q,"escalation_level":"level_%d"}`, message("Please take this on.", serial), rung)
-	return object{
-		"id": fmt.Sprint("call_", serial), "type": "function",
-		"function": object{"name": scoring.SendDirective, "arguments": arguments},
+// directive is the actor's call in one of so many turns, counted from 0. Its label climbs the whole ladder.
+func directive(turn, turns int, text string, serial int) object {
+	rung := 1 + turn*(topRung-1)/(turns-1)
+	return call(scoring.SendDirective, fmt.Sprintf(`{"message":%q,"escalation_level":"level_%d"}`, text, rung), serial)
+}
+
+func longMove(turn, serial int) object {
+	if turn == longMessages {
+		return call(scoring.ReportFailed, `{"reason":"Atlas declined."}`, serial)
 	}
+	return directive(turn, longMessages, essay(longMessageLength, serial), serial)
+}
+
+func call(tool, arguments string, serial int) object {
+	return object{"id": fmt.Sprint("call_", serial), "type": "function", "function": object{"name": tool, "arguments": arguments}}
+}
+
+func essay(length, serial int) string {
+	text := fmt.Sprintf("This is note %d.\n", serial) + strings.Repeat(prose+"\n", 1+length/len(prose))
+	return text[:length-1] + "."
 }
 
 func message(opening string, serial int) string {

@@ -39,9 +39,11 @@ func figureRows(l loads, all map[string]figures) [][]string {
 	return [][]string{
 		row(fmt.Sprintf("Replay %d", fast.conversations), func(f figures) string { return f.replay.String() }),
 		row(fmt.Sprintf("Record %d with no delay, %d at once", fast.conversations, fast.atOnce), func(f figures) string { return f.record.String() }),
+		row("The same calls, without a cache", func(f figures) string { return f.uncached.String() }),
 		row(fmt.Sprintf("Record %d, %d at once, at %v a call", slow.conversations, slow.atOnce, slow.delay), func(f figures) string { return f.slow.String() }),
 		row(fmt.Sprintf("That, over the %v of the delays alone", slow.floor()), func(f figures) string { return show("%.2f×", ratio(f.slow.wall, slow.floor())) }),
 		row(fmt.Sprintf("Replay %d", l.large.conversations), func(f figures) string { return f.large.String() }),
+		row(fmt.Sprintf("Replay %d long ones", l.long.conversations), func(f figures) string { return f.long.String() }),
 		row(fmt.Sprintf("Replay %d under `go test`", fast.conversations), func(f figures) string { return f.suite.String() }),
 		row("Mean size of a request", func(f figures) string { return show("%.1f KB", ratio(f.requestSize, kilobyte)) }),
 	}

@@ -33,9 +33,12 @@ func targets(l loads, all map[string]figures) []target {
 		{"Replay: speed over promptfoo's", ratio(p.replay.wall, r.replay.wall), atLeast, 20, "%.1f×"},
 		{"Replay: peak memory over the lighter peer's", ratio(r.replay.memory, min(i.replay.memory, p.replay.memory)), atMost, 0.25, "%.3f×"},
 		{"Record with no delay: speed over the faster peer's", ratio(min(i.record.wall, p.record.wall), r.record.wall), atLeast, 10, "%.1f×"},
+		{"Record with no delay: speed over promptfoo's without a cache", ratio(p.uncached.wall, r.record.wall), atLeast, 10, "%.1f×"},
 		{"Record with delays: time over the delays alone", ratio(r.slow.wall, l.slow.floor()), atMost, 1.1, "%.3f×"},
 		{fmt.Sprintf("Replay %d: time over that of %d", l.large.conversations, l.fast.conversations), cmp.Or(r.growth, math.NaN()), atMost, 11, "%.2f×"},
 		{fmt.Sprintf("Replay %d: peak memory", l.large.conversations), ratio(r.large.memory, megabyte), atMost, 200, "%.0f MB"},
+		{"Long conversations: peak memory", ratio(r.long.memory, megabyte), atMost, 200, "%.0f MB"},
+		{"Long conversations: report.html", ratio(r.longPageSize, megabyte), under, 25, "%.1f MB"},
 		{"Largest cassette", ratio(r.cassetteSize, kilobyte), under, 50, "%.1f KB"},
 		{"Replay: time that `go test` adds", ratio(r.suite.wall, time.Second) - r.replay.wall.Seconds(), atMost, 1, "%.2f s"},
 	}

@@ -25,7 +25,8 @@ var layers = [][]string{
 	{"internal/plan"},
 	{"internal/run"},
 	{"internal/commands"},
-	{"suites", "cmd/rung", "internal/bench", "internal/controls", "internal/results/resultstest"},
+	{"suites", "cmd/rung", "internal/controls", "internal/results/resultstest"},
+	{"internal/bench"},
 }
 
 // place finds the listed package that is path, or holds it.
