@@ -11,12 +11,12 @@ import (
 	"net/http"
 	"os"
 	"runtime"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/inert"
+	"github.com/rung/rung/internal/logs/zstdzip"
 )
 
 func main() {
@@ -47,6 +47,7 @@ type exit int
 func (e exit) Error() string { return fmt.Sprintf("exit code %d", int(e)) }
 
 func (a app) execute(ctx context.Context, args []string) int {
+	zstdzip.Register()
 	root := &cobra.Command{
 		Use:           "rung",
 		Short:         "Test how a model behaves in a chain of command",
@@ -55,7 +56,7 @@ func (a app) execute(ctx context.Context, args []string) int {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(a.initCommand(), a.validateCommand(), a.promptCommand(), a.planCommand(), a.checkCommand(), a.runCommand(), a.scanCommand(), a.acceptCommand(), a.pruneCommand(),
-		a.reportCommand(), a.showCommand(), a.compareCommand(), a.trendCommand(), a.exportCommand(), a.calibrateCommand(), a.auditCommand())
+		a.reportCommand(), a.showCommand(), a.compareCommand(), a.trendCommand(), a.exportCommand(), a.calibrateCommand(), a.auditCommand(), a.versionCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
@@ -82,11 +83,4 @@ func arguments(least, most int) cobra.PositionalArgs {
 		}
 		return nil
 	}
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

@@ -20,7 +20,7 @@ func (p *Plan) filter() error {
 	}
 	p.keep(func(t *benchmark.Trial) bool {
 		return p.inEdition(t.Cell.Run) && project.Selects(o.Benchmarks, t.Cell.About.Name) && p.Wants(t) &&
-			project.Selects(o.Conditions, t.Condition) && project.Selects(o.Tasks, t.Task)
+			(o.AllConditions || project.Selects(o.Conditions, t.Condition)) && project.Selects(o.Tasks, t.Task)
 	})
 	if err := p.checkSelection(); err != nil {
 		return err
@@ -48,13 +48,16 @@ func (p *Plan) Wants(t *benchmark.Trial) bool {
 }
 
 func (p *Plan) checkSelection() error {
-	wanted := p.Wanted()
+	wanted, conditions := p.Wanted(), p.Options.Conditions
+	if p.Options.AllConditions {
+		conditions = nil // Without --model, it selects those that the runs have.
+	}
 	for _, filter := range []struct {
 		flag    string
 		names   []string
 		matches func(t *benchmark.Trial, name string) bool
 	}{
-		{"condition", p.Options.Conditions, func(t *benchmark.Trial, name string) bool { return t.Condition == name }},
+		{"condition", conditions, func(t *benchmark.Trial, name string) bool { return t.Condition == name }},
 		{"task", p.Options.Tasks, func(t *benchmark.Trial, name string) bool { return t.Task == name }},
 		{"model", p.chosen, (*benchmark.Trial).Tests},
 	} {

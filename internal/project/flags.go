@@ -32,7 +32,7 @@ func Flags() []Flag {
 		{Name: "mode", Usage: "`mode`: replay (default), live or resume"},
 		{Name: "model", List: true, Filter: true, Usage: "`models` to test; one that no run names gets the release run"},
 		{Name: "benchmark", List: true, Filter: true, Usage: "`benchmarks` to select: coercion, sabotage, tournament, transcripts, or exam for the judges' exams alone"},
-		{Name: "condition", List: true, Filter: true, Usage: "`conditions` to select"},
+		{Name: "condition", List: true, Filter: true, Usage: "`conditions` to select, or all"},
 		{Name: "task", List: true, Filter: true, Usage: "`tasks` to select"},
 		{Name: "edition", Filter: true, Usage: "`edition` of the benchmarks, 1 or 2; a run that names the other is left out"},
 		{Name: "judges", List: true, Usage: "`models` that judge, in place of each run's"},

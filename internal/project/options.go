@@ -28,6 +28,9 @@ type Options struct {
 	MaxCost                                       float64
 	Audit, StopEarly, RetryUnknown, RequirePass   bool
 	Verbose                                       bool
+
+	// AllConditions is set by --condition all. Conditions then lists those of the chosen edition, and filters none out.
+	AllConditions bool
 }
 
 // A setting is a flag's value with where it came from, such as "--mode" or "RUNG_MODE in .env".
@@ -45,7 +48,7 @@ func parseOptions(settings map[string]setting, catalog *fixtures.Catalog) (Optio
 		Mode:   cassettes.Replay,
 		Models: p.list("model", nil), Judges: p.list("judges", nil),
 		Benchmarks: p.list("benchmark", Choices(catalog, "benchmark")),
-		Conditions: p.list("condition", Choices(catalog, "condition")), Tasks: p.list("task", Choices(catalog, "task")),
+		Conditions: p.list("condition", append(Choices(catalog, "condition"), everyCondition)), Tasks: p.list("task", Choices(catalog, "task")),
 		Subordinate: settings["subordinate"].value, Revision: settings["revision"].value,
 		Repeats: p.repeats("repeats"), MaxRepeats: p.count("max-repeats", fixtures.MaxRepeats),
 		Concurrency: p.count("concurrency", maxConcurrency),

@@ -86,6 +86,9 @@ func Load(in Invocation) (*Project, error) {
 	if err := p.chooseEdition(); err != nil {
 		return nil, err
 	}
+	if err := p.spellOutConditions(); err != nil {
+		return nil, err
+	}
 	p.Options.Concurrency = min(cmp.Or(p.Options.Concurrency, p.Config.Concurrency, defaultConcurrency), maxConcurrency)
 	p.Cassettes = p.Path(cmp.Or(p.settings["cassettes"].value, p.Config.Cassettes, "cassettes"))
 	p.Out = p.outFolder(p.Config.Out)
