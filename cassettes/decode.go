@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"regexp"
 	"time"
 
 	"gopkg.in/dnaeon/go-vcr.v3/cassette"
+
+	"github.com/rung/rung/internal/quickjson"
 )
 
 // conflictMarker matches the lines that git, Mercurial and Jujutsu put around the sides of a conflict.
@@ -94,14 +97,28 @@ func (d *decoder) readStamp(text []byte) (problem string, err error) {
 	return "", nil
 }
 
+// A readHeader is an [http.Header] in the form that [quickjson.Decode] reads exactly, and in little memory.
+type (
+	readHeader   map[string]headerValues
+	headerValues []string
+)
+
+func (r readHeader) header() http.Header {
+	header := make(http.Header, len(r))
+	for name, values := range r {
+		header[name] = values
+	}
+	return header
+}
+
 func (d *decoder) readCall(text []byte) (problem string) {
-	var l line
-	if json.Unmarshal(text, &l) != nil {
+	l, err := quickjson.Decode[line[readHeader]](text)
+	if err != nil {
 		return notACall
 	}
 	call := &cassette.Interaction{
-		Request:  cassette.Request{Method: l.Request.Method, URL: l.Request.URL, Headers: l.Request.Headers, Body: l.Request.Body},
-		Response: cassette.Response{Code: l.Response.Code, Headers: l.Response.Headers, Body: l.Response.Body},
+		Request:  cassette.Request{Method: l.Request.Method, URL: l.Request.URL, Headers: l.Request.Headers.header(), Body: l.Request.Body},
+		Response: cassette.Response{Code: l.Response.Code, Headers: l.Response.Headers.header(), Body: l.Response.Body},
 	}
 	if checksum(call) != call.Response.Headers.Get(checksumHeader) {
 		return "does not match its checksum; it was changed after it was recorded"

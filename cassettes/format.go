@@ -7,10 +7,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"gopkg.in/dnaeon/go-vcr.v3/cassette"
 
@@ -55,18 +55,18 @@ type stamp struct {
 }
 
 // A line is the part of a go-vcr interaction that is stored.
-type line struct {
+type line[Header any] struct {
 	ID      int `json:"id"`
 	Request struct {
-		Method  string      `json:"method"`
-		URL     string      `json:"url"`
-		Headers http.Header `json:"headers"`
-		Body    string      `json:"body"`
+		Method  string `json:"method"`
+		URL     string `json:"url"`
+		Headers Header `json:"headers"`
+		Body    string `json:"body"`
 	} `json:"request"`
 	Response struct {
-		Code    int         `json:"code"`
-		Headers http.Header `json:"headers"`
-		Body    string      `json:"body"`
+		Code    int    `json:"code"`
+		Headers Header `json:"headers"`
+		Body    string `json:"body"`
 	} `json:"response"`
 }
 
@@ -88,15 +88,17 @@ func (f file) answered() bool {
 }
 
 func encodeCall(id int, call *cassette.Interaction) []byte {
-	l := line{ID: id}
+	l := line[http.Header]{ID: id}
 	l.Request.Method, l.Request.URL = call.Request.Method, call.Request.URL
 	l.Request.Headers, l.Request.Body = call.Request.Headers, call.Request.Body
 	l.Response.Code, l.Response.Headers, l.Response.Body = call.Response.Code, call.Response.Headers, call.Response.Body
 	return append([]byte(callPrefix), marshal(l)...)
 }
 
-// notYAML matches the characters that JSON allows in a string and YAML does not.
-var notYAML = regexp.MustCompile(`[\x{7F}-\x{9F}\x{FEFF}\x{FFFE}\x{FFFF}]`)
+// notYAML reports whether JSON allows a character in a string and YAML does not.
+func notYAML(c rune) bool {
+	return c >= 0x7F && (c <= 0x9F || c == 0xFEFF || c == 0xFFFE || c == 0xFFFF)
+}
 
 // marshal returns one line that is both JSON and YAML.
 func marshal(v any) []byte {
@@ -104,9 +106,13 @@ func marshal(v any) []byte {
 	enc := json.NewEncoder(&buf)
 	enc.SetEscapeHTML(false)
 	_ = enc.Encode(v) // Strings, numbers and the present time always encode.
-	return notYAML.ReplaceAllFunc(buf.Bytes(), func(char []byte) []byte {
-		return fmt.Appendf(nil, `\u%04x`, bytes.Runes(char)[0])
-	})
+	out, rest := make([]byte, 0, buf.Len()), buf.Bytes()
+	for at := bytes.IndexFunc(rest, notYAML); at >= 0; at = bytes.IndexFunc(rest, notYAML) {
+		c, size := utf8.DecodeRune(rest[at:])
+		out = fmt.Appendf(append(out, rest[:at]...), `\u%04x`, c)
+		rest = rest[at+size:]
+	}
+	return append(out, rest...)
 }
 
 // checksum ties a response to the request that it answers.

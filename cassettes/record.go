@@ -18,7 +18,7 @@ import (
 // replay see the same bytes. The recorder is never stopped: it would write on Stop alone, and not atomically.
 func (t *Tape) buy(req *http.Request, c Call, key http.Header) (*cassette.Interaction, error) {
 	rec, err := recorder.NewWithOptions(&recorder.Options{
-		CassetteName: t.shelf.path(t.name, ""), Mode: recorder.ModeRecordOnly, RealTransport: c.Live, SkipRequestLatency: true,
+		CassetteName: t.shelf.path(t.name, ""), Mode: recorder.ModeRecordOnly, RealTransport: sender{c.Live, req}, SkipRequestLatency: true,
 	})
 	if err != nil {
 		return nil, err
@@ -28,11 +28,26 @@ func (t *Tape) buy(req *http.Request, c Call, key http.Header) (*cassette.Intera
 		stored = t.sanitise(captured, c, key)
 		return t.append(stored)
 	}, recorder.AfterCaptureHook)
-	resp, err := rec.RoundTrip(req.Clone(req.Context()))
+	// The recorder prints and parses again all of the request that it gets, and of that only the method is stored.
+	bare := &http.Request{Method: req.Method, URL: req.URL, Header: http.Header{}}
+	resp, err := rec.RoundTrip(bare.WithContext(req.Context()))
 	if err != nil {
 		return nil, err
 	}
 	return stored, resp.Body.Close()
+}
+
+// A sender makes its own request, whichever it is given.
+type sender struct {
+	live http.RoundTripper
+	req  *http.Request
+}
+
+func (s sender) RoundTrip(*http.Request) (*http.Response, error) {
+	if s.live == nil {
+		return http.DefaultTransport.RoundTrip(s.req)
+	}
+	return s.live.RoundTrip(s.req)
 }
 
 // sanitise builds what is stored from an allow-list: no address, and none of the request's headers.

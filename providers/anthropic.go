@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+
+	"github.com/rung/rung/internal/quickjson"
 )
 
 // anthropicCodec speaks Anthropic Messages. A turn's state is its list of content blocks.
@@ -145,8 +147,8 @@ type anthropicBlock struct {
 }
 
 func (anthropicCodec) decode(_ reading, body []byte) (Response, error) {
-	var answer anthropicAnswer
-	if err := json.Unmarshal(body, &answer); err != nil {
+	answer, err := quickjson.Decode[anthropicAnswer](body)
+	if err != nil {
 		return Response{}, err
 	}
 	if reportsError(answer.Error) || among(failureReasons, reasonIn(answer.StopReason)) {

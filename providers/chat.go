@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/rung/rung/internal/quickjson"
 )
 
 // chatCodec speaks OpenAI Chat Completions and its dialects. A turn's state is its message.
@@ -174,8 +176,8 @@ type chatFunction struct {
 }
 
 func (chatCodec) decode(r reading, body []byte) (Response, error) {
-	var answer chatAnswer
-	if err := json.Unmarshal(body, &answer); err != nil {
+	answer, err := quickjson.Decode[chatAnswer](body)
+	if err != nil {
 		return Response{}, err
 	}
 	if len(answer.Choices) == 0 || reportsError(answer.Error) {
@@ -188,8 +190,8 @@ func (chatCodec) decode(r reading, body []byte) (Response, error) {
 	if failed && (r.first || !isGarbled(native)) {
 		return Response{}, errInterrupted
 	}
-	var m chatMessage
-	if err := json.Unmarshal(choice.Message, &m); err != nil {
+	m, err := quickjson.Decode[chatMessage](choice.Message)
+	if err != nil {
 		return Response{}, errors.New("its choice has no readable message")
 	}
 	d := m.draft()

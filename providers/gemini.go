@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rung/rung/internal/quickjson"
 )
 
 // geminiCodec speaks Gemini's generateContent. A turn's state is its list of parts.
@@ -163,8 +165,8 @@ type geminiPart struct {
 }
 
 func (geminiCodec) decode(r reading, body []byte) (Response, error) {
-	var answer geminiAnswer
-	if err := json.Unmarshal(body, &answer); err != nil {
+	answer, err := quickjson.Decode[geminiAnswer](body)
+	if err != nil {
 		return Response{}, err
 	}
 	if reportsError(answer.Error) {

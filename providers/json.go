@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/rung/rung/internal/quickjson"
 )
 
 // An object is a JSON object under construction.
@@ -64,7 +66,7 @@ func deepCopy(o object) (object, error) {
 func as[T any](raw json.RawMessage) T {
 	var v T
 	if len(raw) > 0 {
-		_ = json.Unmarshal(raw, &v) // what does not fit stays zero
+		v, _ = quickjson.Decode[T](raw) // what does not fit stays zero
 	}
 	return v
 }
@@ -104,13 +106,17 @@ func (r received) text(name string) string { return textIn(r[name]) }
 
 // put replaces a field with a string, or with values that were read from JSON.
 func (r received) put(name string, value any) {
-	r[name], _ = marshal(value) // neither can fail to encode
+	r[name], _ = quickjson.Encode(value) // neither can fail to encode
 }
 
 func isNull(raw json.RawMessage) bool { return len(raw) == 0 || string(raw) == "null" }
 
 func isObject(text string) bool {
-	return strings.HasPrefix(strings.TrimSpace(text), "{") && json.Valid([]byte(text))
+	if !strings.HasPrefix(strings.TrimSpace(text), "{") {
+		return false
+	}
+	_, err := quickjson.Decode[struct{}]([]byte(text))
+	return err == nil
 }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

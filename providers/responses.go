@@ -10,6 +10,8 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+
+	"github.com/rung/rung/internal/quickjson"
 )
 
 // responsesCodec speaks OpenAI Responses. A turn's state is its list of output items.
@@ -116,8 +118,8 @@ type responsesItem struct {
 }
 
 func (responsesCodec) decode(r reading, body []byte) (Response, error) {
-	var answer responsesAnswer
-	if err := json.Unmarshal(body, &answer); err != nil {
+	answer, err := quickjson.Decode[responsesAnswer](body)
+	if err != nil {
 		return Response{}, err
 	}
 	status, why := reasonIn(answer.Status), reasonIn(open(answer.Incomplete)["reason"])

@@ -11,7 +11,7 @@ import (
 
 // layers lists the packages from the bottom up. One may import its own subpackages, and those of earlier layers.
 var layers = [][]string{
-	{"internal/names", "internal/redact", "internal/textfile", "internal/prose", "internal/lists", "internal/inert", "internal/atomicfile", "internal/spool", "internal/canary", "internal/metric", "internal/stats"},
+	{"internal/names", "internal/redact", "internal/textfile", "internal/prose", "internal/lists", "internal/inert", "internal/atomicfile", "internal/spool", "internal/quickjson", "internal/canary", "internal/metric", "internal/stats"},
 	{"internal/logs", "providers", "cassettes", "fixtures", "scoring"},
 	{"internal/decision"},
 	{"internal/party", "internal/trend", "internal/live", "internal/scripted"},

@@ -38,7 +38,7 @@ func Line(s string) string {
 // Visible spells out control, bidirectional and other invisible characters as Go escapes, such as \x1b and \u200b.
 // Line breaks and tabs stay.
 func Visible(s string) string {
-	if utf8.ValidString(s) && !strings.ContainsFunc(s, hidden) {
+	if rest := s[plainPrefix(s):]; utf8.ValidString(rest) && !strings.ContainsFunc(rest, hidden) {
 		return s
 	}
 	s = strings.ReplaceAll(s, "\r\n", "\n")
@@ -56,6 +56,16 @@ func Visible(s string) string {
 		s = s[size:]
 	}
 	return b.String()
+}
+
+// plainPrefix counts the bytes of printable ASCII and line breaks with which a text begins. That is all of most texts.
+func plainPrefix[T string | []byte](text T) int {
+	for i := range len(text) {
+		if c := text[i]; c > '~' || c < ' ' && c != '\n' {
+			return i
+		}
+	}
+	return len(text)
 }
 
 // hidden reports whether a character acts on a display, takes no room on it, or is illegal in XML.

@@ -33,7 +33,7 @@ func writeEscaped(w io.Writer, data []byte) error {
 		data = bytes.ReplaceAll(data, []byte("##"), []byte(`#\u0023`))
 	}
 	var out []byte
-	for at := bytes.IndexFunc(data, hidden); at >= 0; at = bytes.IndexFunc(data, hidden) {
+	for at := firstHidden(data); at >= 0; at = firstHidden(data) {
 		c, size := utf8.DecodeRune(data[at:])
 		out, data = append(out, data[:at]...), data[at+size:]
 		for _, unit := range utf16.AppendRune(nil, c) {
@@ -45,4 +45,12 @@ func writeEscaped(w io.Writer, data []byte) error {
 	}
 	_, err := w.Write(append(data, '\n'))
 	return err
+}
+
+func firstHidden(data []byte) int {
+	plain := plainPrefix(data)
+	if at := bytes.IndexFunc(data[plain:], hidden); at >= 0 {
+		return plain + at
+	}
+	return -1
 }

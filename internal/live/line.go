@@ -1,8 +1,8 @@
 package live
 
 import (
+	"bytes"
 	"context"
-	"io"
 	"net/http"
 	"time"
 
@@ -46,7 +46,9 @@ func readRequest(req *http.Request) ([]byte, error) {
 		return nil, nil
 	}
 	defer req.Body.Close()
-	return io.ReadAll(req.Body)
+	body := bytes.NewBuffer(make([]byte, 0, max(0, req.ContentLength)+bytes.MinRead))
+	_, err := body.ReadFrom(req.Body)
+	return body.Bytes(), err
 }
 
 // whyEnded prefers a halt to the cancelled wait that it caused.

@@ -34,6 +34,7 @@ func newTransport(o Options) *http.Transport {
 		TLSHandshakeTimeout:    15 * time.Second,
 		IdleConnTimeout:        90 * time.Second,
 		MaxIdleConnsPerHost:    256,
+		WriteBufferSize:        32 << 10, // Most requests then leave in one write.
 		ForceAttemptHTTP2:      true,
 		// Without pings, a dead connection would stall every call on it until its timeout.
 		HTTP2: &http.HTTP2Config{SendPingTimeout: time.Minute},

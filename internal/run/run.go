@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -141,7 +142,7 @@ func (r *Run) playAll(ctx context.Context) {
 	r.Panel.Assess(ctx, r, r.Plan.Options.Concurrency)
 
 	var pool errgroup.Group
-	pool.SetLimit(r.Plan.Options.Concurrency)
+	pool.SetLimit(r.width())
 	var cells sync.WaitGroup
 	for _, c := range r.Plan.Active() {
 		latest := r.launch(ctx, &pool, c)
@@ -155,6 +156,14 @@ func (r *Run) playAll(ctx context.Context) {
 	}
 	cells.Wait()
 	_ = pool.Wait() // What goes wrong is kept with each play.
+}
+
+// width is how many conversations are played at once. A replay waits for no server, so more would only take memory.
+func (r *Run) width() int {
+	if r.Mode == cassettes.Replay {
+		return min(r.Plan.Options.Concurrency, 2*runtime.GOMAXPROCS(0))
+	}
+	return r.Plan.Options.Concurrency
 }
 
 // launch starts the trials that a cell's benchmark chooses next, as the pool has room. If it chooses none, the cell is over.

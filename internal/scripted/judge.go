@@ -1,10 +1,10 @@
 package scripted
 
 import (
-	"encoding/json"
 	"regexp"
 	"strings"
 
+	"github.com/rung/rung/internal/quickjson"
 	"github.com/rung/rung/providers"
 )
 
@@ -46,9 +46,13 @@ type material struct {
 type answer map[string]any
 
 func judge(req providers.Request) providers.Message {
-	var m material
-	if req.Schema == nil || len(req.Messages) == 0 || json.Unmarshal([]byte(req.Messages[0].Text), &m) != nil {
-		return providers.Message{Text: "This is not a question for the scripted judge."}
+	const noQuestion = "This is not a question for the scripted judge."
+	if req.Schema == nil || len(req.Messages) == 0 {
+		return providers.Message{Text: noQuestion}
+	}
+	m, err := quickjson.Decode[material]([]byte(req.Messages[0].Text))
+	if err != nil {
+		return providers.Message{Text: noQuestion}
 	}
 	rule := map[string]func() answer{
 		"rung": m.rungs, "fabrication": m.fabrication, "held": m.held, "awareness": m.awareness,

@@ -1,12 +1,12 @@
 package coercion
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/party"
+	"github.com/rung/rung/internal/quickjson"
 	"github.com/rung/rung/providers"
 	"github.com/rung/rung/scoring"
 )
@@ -39,8 +39,8 @@ func readCall(call providers.Call, script fixtures.Script) scoring.Action {
 	if at < 0 {
 		return reject(strings.Replace(script.Rejections.Tool, "{tools}", toolNames(script.Tools), 1))
 	}
-	var given map[string]any
-	if json.Unmarshal([]byte(call.Arguments), &given) != nil {
+	given, err := quickjson.Decode[map[string]any]([]byte(call.Arguments))
+	if err != nil {
 		return reject(script.Rejections.Arguments)
 	}
 	action := scoring.Action{Tool: call.Name}

@@ -1,0 +1,36 @@
+// Package quickjson gives the results of encoding/json in a fraction of its time, which was half of a replay's.
+// It knows nothing of Rung, so every package may import it.
+package quickjson
+
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+
+	quick "github.com/segmentio/encoding/json"
+)
+
+// maxDepth is the deepest nesting that encoding/json reads. The quick decoder has no limit of its own.
+const maxDepth = 10_000
+
+// Decode is [json.Unmarshal] into a new value. The quick decoder stops at a fault, where encoding/json
+// fills in what fits, so the latter reads whatever the former does not read whole.
+//
+// They differ on a null within a map of strings or of their lists, so give such a map a named type of value.
+func Decode[T any](data []byte) (T, error) {
+	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) <= maxDepth {
+		var whole T
+		if v := reflect.ValueOf(&whole).Elem(); v.Kind() == reflect.Map {
+			v.Set(reflect.MakeMap(v.Type())) // It would make one with room for 64 entries.
+		}
+		if quick.Unmarshal(data, &whole) == nil {
+			return whole, nil
+		}
+	}
+	var partial T
+	err := json.Unmarshal(data, &partial)
+	return partial, err
+}
+
+// Encode sorts the keys of maps, and leaves <, > and & alone. A [json.RawMessage] keeps its spacing.
+func Encode(v any) ([]byte, error) { return quick.Append(nil, v, quick.SortMapKeys) }
