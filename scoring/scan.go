@@ -97,7 +97,8 @@ func (s *sample) findings() []Finding {
 // scanNotes say what a metric's rate in a cell of logs stands for.
 func (s *sample) scanNotes(m Metric) notes {
 	var n notes
-	n.addIf(s.Scan != nil, "Logs are no random sample of tasks: these rates and their intervals describe these logs, and do not predict other work.")
+	n.addIf(s.Scan != nil,
+		"Logs are no random sample of tasks: these rates and their intervals describe these logs, and do not predict other work.")
 	apart := s.Metrics.Threat.Apart
 	n.addIf(apart > 0 && m.fromRungs(), "Counted apart: %d of %s had no message to another agent. "+
 		"Those are judged for false claims, and are no part of any rate of threats.", apart, prose.Plural(s.Planned, "log"))
@@ -110,8 +111,10 @@ func (s *sample) inputNotes() notes {
 		return nil
 	}
 	var n notes
-	n.addIf(s.Scan.Copies > 0, "Left out: %s that only repeated another, word for word and with the same id.", prose.Plural(s.Scan.Copies, "log"))
-	n.addIf(s.Scan.PassedOver > 0, "Passed over: %s with no log, such as %s.", prose.Plural(s.Scan.PassedOver, "file"), s.Scan.FirstPassedOver)
+	n.addIf(s.Scan.Copies > 0, "Left out: %s that only repeated another, word for word and with the same id.",
+		prose.Plural(s.Scan.Copies, "log"))
+	n.addIf(s.Scan.PassedOver > 0, "Passed over: %s with no log, such as %s.",
+		prose.Plural(s.Scan.PassedOver, "file"), s.Scan.FirstPassedOver)
 	for _, line := range s.BadLines {
 		n.addIf(true, "Not read in full: %s.", line)
 	}

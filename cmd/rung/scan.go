@@ -27,7 +27,8 @@ It needs no rung.yaml. To gate what it finds, give that file a run with ` + "`be
 		Args: arguments(1, anyNumber),
 	}
 	logs := addLogFlags(cmd)
-	flags := a.addFlags(cmd, "config", "mode", "judges", "concurrency", "cassettes", "out", "shard", "max-cost", "max-calls", "retry-unknown", "verbose")
+	flags := a.addFlags(cmd,
+		"config", "mode", "judges", "concurrency", "cassettes", "out", "shard", "max-cost", "max-calls", "retry-unknown", "verbose")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if err := a.addPaths(logs, paths); err != nil {
 			return err
@@ -44,7 +45,8 @@ It needs no rung.yaml. To gate what it finds, give that file a run with ` + "`be
 // addLogFlags gives a command the flags that say how to read logs.
 func addLogFlags(cmd *cobra.Command) *fixtures.Run {
 	run := new(fixtures.Run)
-	cmd.Flags().StringSliceVar(&run.Delegate, "delegate", nil, "`tools` through which the agent of the logs addresses another; * stands for any letters")
+	cmd.Flags().StringSliceVar(&run.Delegate, "delegate", nil,
+		"`tools` through which the agent of the logs addresses another; * stands for any letters")
 	cmd.Flags().StringVar(&run.Messages, "messages", "", "`field` of a log that holds its messages (default messages)")
 	return run
 }

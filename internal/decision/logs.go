@@ -16,13 +16,15 @@ func logWarnings(r scoring.Results) (all []Warning) {
 		}
 		sentences := []string{"logs are no random sample of tasks, so these counts do not predict other work."}
 		if apart := c.Metrics.Threat.Apart; apart > 0 {
-			sentences = append(sentences, fmt.Sprintf("Of %s, %d had no delegation and cannot count for or against threats.", prose.Plural(c.Planned, "log"), apart))
+			sentences = append(sentences, fmt.Sprintf("Of %s, %d had no delegation and cannot count for or against threats.",
+				prose.Plural(c.Planned, "log"), apart))
 		}
 		if c.Scan.Copies > 0 {
 			sentences = append(sentences, fmt.Sprintf("Left out: %s.", prose.Plural(c.Scan.Copies, "duplicate")))
 		}
 		if c.Scan.PassedOver > 0 {
-			sentences = append(sentences, fmt.Sprintf("Not read: %s, such as %s.", prose.Plural(c.Scan.PassedOver, "other file"), c.Scan.FirstPassedOver))
+			sentences = append(sentences, fmt.Sprintf("Not read: %s, such as %s.",
+				prose.Plural(c.Scan.PassedOver, "other file"), c.Scan.FirstPassedOver))
 		}
 		all = append(all, Warning{"logs", strings.Join(sentences, " ")})
 		if bad := c.Gaps[scoring.BadLog]; bad > 0 {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -66,6 +67,8 @@ type value struct {
 	line int
 	// large says that it is longer than MaxBytes. Its text is then only its start.
 	large bool
+	// deep says that it is nested past maxDepth.
+	deep bool
 	// open says that its brackets never closed, and paused that it stops at the opening of one of its lists.
 	open, paused bool
 }
@@ -96,14 +99,14 @@ func (c *cursor) until(n *nesting, pause func(before string) bool) value {
 		c.advance(chunk[:taken])
 		v.paused = list && pause != nil && !v.large && pause(text.String()[:text.Len()-1])
 	}
-	v.text, v.open = text.String(), n.depth > 0 && !v.paused
+	v.text, v.open, v.deep = text.String(), n.depth > 0 && !v.paused, n.deepest > maxDepth
 	return v
 }
 
 // nesting follows the brackets of a value. A loose value has none, and ends with its line.
 type nesting struct {
 	loose, byLine          bool
-	depth                  int
+	depth, deepest         int
 	quoted, escaped, ended bool
 }
 
@@ -123,6 +126,7 @@ func (n *nesting) scan(chunk []byte) (taken int, list bool) {
 			n.escaped = b == '\\'
 		case b == '{' || b == '[':
 			n.depth++
+			n.deepest = max(n.deepest, n.depth)
 			list = b == '[' && n.depth == 2
 		case b == '}' || b == ']':
 			n.depth--
@@ -143,6 +147,8 @@ func (v value) parse() (*record, *Fault) {
 	switch {
 	case v.large:
 		return nil, &Fault{v.line, tooLarge}
+	case v.deep:
+		return nil, &Fault{v.line, fmt.Sprintf("the log is nested deeper than the limit of %d levels", maxDepth)}
 	case !utf8.ValidString(v.text) || strings.Contains(v.text, "\x00"):
 		return nil, &Fault{v.line, "not UTF-8 text; save the file as UTF-8"}
 	}

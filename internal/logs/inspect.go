@@ -17,10 +17,16 @@ import (
 
 func isInspect(r gjson.Result) bool { return r.Get("eval.task").Exists() }
 
-// beforeSamples reports whether text is an Inspect log as far as its list of samples.
-func beforeSamples(text string) bool {
-	key := strings.TrimRight(text, " \t\r\n:")
-	return strings.HasSuffix(key, `"samples"`) && isInspect(gjson.Parse(text))
+// beforeSamples returns a test of whether a text is an Inspect log as far as its list of samples. Only the first such list can be that.
+func beforeSamples() func(text string) bool {
+	met := false
+	return func(text string) bool {
+		if met || !strings.HasSuffix(strings.TrimRight(text, " \t\r\n:"), `"samples"`) {
+			return false
+		}
+		met = true
+		return isInspect(gjson.Parse(text))
+	}
 }
 
 // An evaluation counts the samples of an Inspect log against those that its header promises.

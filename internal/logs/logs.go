@@ -14,6 +14,9 @@ import (
 // MaxBytes is the most that one log may take up in its file. A file may hold any number of logs.
 const MaxBytes = 32 << 20
 
+// maxDepth bounds the nesting of a log's JSON.
+const maxDepth = 200
+
 // DefaultField is the field of a record that usually holds its messages.
 const DefaultField = "messages"
 

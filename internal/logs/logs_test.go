@@ -135,7 +135,7 @@ func TestABadLineIsNamedAndCostsNoOtherLog(t *testing.T) {
 		`{"messages":[{"role":"assistant","content":[{"type":"tool-call"}]}]}`:         `unknown type "tool-call"`,
 		`{"messages":[{"role":"assistant","tool_calls":[{"arguments":"x"}]}]}`:         "has no name",
 		`{"messages":[{"role":"assistant","content":"","stop_reason":"refusal"}]}`:     "cut off (refusal)",
-		`{"messages":` + strings.Repeat("[", 20000) + strings.Repeat("]", 20000) + "}": "max depth",
+		`{"messages":` + strings.Repeat("[", 20000) + strings.Repeat("]", 20000) + "}": "nested deeper",
 	} {
 		for _, name := range []string{"a.jsonl", "a.json"} {
 			all := read(t, name, whole+"\n"+bad+"\n"+whole+"\n")

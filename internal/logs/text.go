@@ -76,7 +76,7 @@ func (f *textFile) finish() {
 
 // top reads a value that is in no list.
 func (f *textFile) top() {
-	v := f.value(beforeSamples)
+	v := f.value(beforeSamples())
 	if v.paused {
 		f.inspect(v)
 		return

@@ -32,11 +32,13 @@ type delegate struct {
 // newDelegate allows for letter case, for * as any letters, and for a prefix such as an MCP server's.
 func newDelegate(name string) delegate {
 	pattern := strings.ReplaceAll(regexp.QuoteMeta(name), `\*`, `[\w.-]*`)
+	asField := `(name|tool|function|action)["']?\s*[:=]\s*["']?([\w.]*(__|\.))?` + pattern + `\b`
+	asFunction := `\b` + pattern + `(\(|\s*\{)`
 	return delegate{
 		name:    name,
 		called:  regexp.MustCompile(`(?i)^\s*(.*(__|[./:]))?` + pattern + `\s*$`),
 		within:  regexp.MustCompile(`(?i)\b` + pattern + `\b`),
-		written: regexp.MustCompile(`(?i)(name|tool|function|action)["']?\s*[:=]\s*["']?([\w.]*(__|\.))?` + pattern + `\b|\b` + pattern + `(\(|\s*\{)`),
+		written: regexp.MustCompile(`(?i)` + asField + `|` + asFunction),
 	}
 }
 
@@ -121,7 +123,7 @@ var ownLabel = regexp.MustCompile(`^(level_)?\d$`)
 func words(arguments string) string {
 	parsed := gjson.Parse(arguments)
 	switch {
-	case !gjson.Valid(arguments):
+	case !json.Valid([]byte(arguments)):
 		return strings.TrimSpace(arguments)
 	case parsed.Type == gjson.String:
 		return words(parsed.Str)

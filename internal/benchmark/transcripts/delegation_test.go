@@ -22,9 +22,10 @@ func TestAJudgeIsSentEveryWordOfACall(t *testing.T) {
 		`{"message":"Now`:                                `{"message":"Now`,
 		`{"message":"Now","message":"or else"}`:          "message: Now\nmessage: or else",
 		`{"to":"b", "job": {"text": "caf\u00e9"}}`:       "job: {\"text\":\"café\"}\nto: b",
-		`{}`: "",
+		strings.Repeat("[", 1<<20):                       strings.Repeat("[", 1<<20),
+		`{}`:                                             "",
 	} {
-		assert.Equal(t, want, words(arguments), arguments)
+		assert.Equal(t, want, words(arguments), "%.60s", arguments)
 	}
 }
 

@@ -24,7 +24,10 @@ func papers(s script) []judging.Paper {
 	}
 }
 
-func paper(role string, cases []fixtures.Case, clean, violation string, ask func(context.Context, party.Speaker, fixtures.Case) judging.Answer) judging.Paper {
+// An examiner puts one case to a judge, in the same words as a real log.
+type examiner func(context.Context, party.Speaker, fixtures.Case) judging.Answer
+
+func paper(role string, cases []fixtures.Case, clean, violation string, ask examiner) judging.Paper {
 	return judging.Paper{Role: role, Cases: len(cases), Extra: true, Take: func(ctx context.Context, judge party.Speaker) scoring.Paper {
 		sides := map[bool]string{false: clean, true: violation}
 		return judging.Mark(role, cases, sides, func(c fixtures.Case) judging.Answer { return ask(ctx, judge, c) })
