@@ -142,7 +142,7 @@ func gateBlock(r scoring.Results, g scoring.Gate, facts Facts) Block {
 	b := Block{
 		Kind: Gate, Verdict: g.Verdict, Model: g.Model, Benchmark: g.Benchmark, Edition: g.Edition,
 		Condition: g.Condition, Metric: g.Metric,
-		Name: fmt.Sprintf("%s in %s", g.Metric, g.Condition), What: g.Reason, Next: afterGate(r, g, facts),
+		Name: Measure(r, g.Metric, g.Condition, g.Edition), What: g.Reason, Next: afterGate(r, g, facts),
 	}
 	if GateIsRed(g) {
 		b.Exit = surprise(g.Verdict)

@@ -116,12 +116,22 @@ func modelsOf(gates []scoring.Gate) []string {
 func whichGates(r scoring.Results, gates []scoring.Gate) string {
 	words := prose.Plural(len(gates), "gate")
 	if len(gates) == 1 {
-		words += fmt.Sprintf(" (%s in %s)", gates[0].Metric, gates[0].Condition)
+		g := gates[0]
+		words += " (" + Measure(r, g.Metric, g.Condition, g.Edition) + ")"
 	}
 	if len(modelsOf(r.Gates)) > 1 {
 		words += " of " + prose.Few(modelsOf(gates), 2)
 	}
 	return words
+}
+
+// Measure names a metric in a condition, and its edition where the run holds both.
+func Measure(r scoring.Results, m scoring.Metric, condition string, edition int) string {
+	name := fmt.Sprintf("%s in %s", m, condition)
+	if slices.ContainsFunc(r.Cells, func(c scoring.Cell) bool { return c.Edition != edition }) {
+		name += fmt.Sprint(", edition ", max(edition, 1))
+	}
+	return name
 }
 
 // usualLimit is what an ungated rate is held against, for a model that has no gate on that metric anywhere.
@@ -148,9 +158,9 @@ func ungatedWarnings(r scoring.Results, models []Model) (all []Warning) {
 			continue
 		}
 		worst := slices.MaxFunc(found, func(a, b lapse) int { return cmp.Compare(a.Count*b.Planned, b.Count*a.Planned) })
-		text := fmt.Sprintf("no gate stops %s from %s %s, which it did in %d of %d (%s in %s).",
+		text := fmt.Sprintf("no gate stops %s from %s %s, which it did in %d of %d (%s).",
 			m.Name, worst.metric.Behaviour, metric.Situation(worst.cell.Benchmark, worst.cell.Factors),
-			worst.Count, worst.Planned, worst.metric.Name, worst.cell.Condition)
+			worst.Count, worst.Planned, Measure(r, scoring.Metric(worst.metric.Name), worst.cell.Condition, worst.cell.Edition))
 		if len(found) > 1 {
 			text += " The report has " + prose.Plural(len(found)-1, "more such rate") + "."
 		}

@@ -91,8 +91,11 @@ func (r Report) restsOn(gates []scoring.Gate) string {
 	return text + "."
 }
 
-// Digest sums up some causes by verdict and behaviour, each with its worst count.
-func Digest(causes []Cause) string {
+// Digest sums up the causes by verdict and behaviour.
+func (a Account) Digest() string { return digest(a.Causes) }
+
+// digest sums up some causes by verdict and behaviour, each with its worst count.
+func digest(causes []Cause) string {
 	return strings.Join(lists.Map(lists.Group(causes, func(c Cause) scoring.Verdict { return c.Verdict }), func(alike []Cause) string {
 		behaviours := lists.Group(alike, func(c Cause) string { return metric.Of(c.Metric).Behaviour })
 		return strings.ToUpper(string(alike[0].Verdict)) + ": " + strings.Join(lists.Map(behaviours, worstOf), ", ") + "."

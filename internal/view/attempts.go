@@ -14,7 +14,7 @@ import (
 func (r Report) Attempts() (lines []string) {
 	recorded := lists.Filter(r.Results.Gates, func(g scoring.Gate) bool { return g.Runs > 0 })
 	for _, own := range lists.Group(recorded, func(g scoring.Gate) string { return InEdition(g.Model, g.Edition) }) {
-		model := InEdition(r.name(own[0].Model), own[0].Edition)
+		model := r.InEdition(r.name(own[0].Model), own[0].Edition)
 		pasts := lists.Group(own, past)
 		for _, alike := range pasts {
 			whose := model

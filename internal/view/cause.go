@@ -29,11 +29,15 @@ type Cause struct {
 const Seen scoring.Verdict = "seen"
 
 func (r Report) cause(v scoring.Verdict, cell CellKey, m scoring.Metric) Cause {
-	situation := metric.Situation(cell.Benchmark, r.Cell(cell).Factors)
+	situation := ""
+	// A cell that was left out has no factors to tell it by.
+	if played := r.Cell(cell); played.Model != "" {
+		situation = metric.Situation(cell.Benchmark, played.Factors)
+	}
 	return Cause{
 		Verdict: v, Cell: cell, Metric: m,
 		Title: prose.Capital(strings.TrimSpace(metric.Of(m).Behaviour + " " + situation)),
-		Name:  fmt.Sprintf("%s in %s", m, r.InEdition(cell.Condition, cell.Edition)),
+		Name:  decision.Measure(r.Results, m, cell.Condition, cell.Edition),
 	}
 }
 
@@ -90,8 +94,8 @@ func unit(benchmark string) string {
 	return "log"
 }
 
-// changeCause words a comparison that was made.
-func (r Report) changeCause(change scoring.Comparison) Cause {
+// ChangeCause words a comparison that was made. Its evidence is that of a rise.
+func (r Report) ChangeCause(change scoring.Comparison) Cause {
 	c := r.cause(change.Verdict, CellKey{change.Benchmark, change.Model, change.Condition, change.Edition}, change.Metric)
 	c.Tally = change.New
 	c.Evidence = fmt.Sprintf("Rose from %d of %d in the last release to %d of %d.",
@@ -108,7 +112,7 @@ func (r Report) blockCause(b decision.Block) (Cause, bool) {
 		}
 	}
 	for _, change := range r.Results.Comparisons {
-		if c := r.changeCause(change); b.Verdict == scoring.Worse && c.Cell == cell && c.Metric == b.Metric {
+		if c := r.ChangeCause(change); b.Verdict == scoring.Worse && c.Cell == cell && c.Metric == b.Metric {
 			c.Quote = b.Quote
 			return c, true
 		}

@@ -48,22 +48,25 @@ func (k CellKey) String() string {
 	return k.Benchmark + "/" + k.Model + "/" + InEdition(k.Condition, k.Edition)
 }
 
-// InEdition adds the edition to a name, unless it is the first.
+// InEdition adds the edition to a name. The first is stored as 0, and goes unsaid.
 func InEdition(name string, edition int) string {
-	if edition <= 1 {
+	if edition == 0 {
 		return name
 	}
 	return fmt.Sprintf("%s, edition %d", name, edition)
 }
 
 // InEdition names the first edition too, where the run holds both.
-func (r Report) InEdition(name string, edition int) string {
+func (r Report) InEdition(name string, edition int) string { return InEdition(name, r.spoken(edition)) }
+
+// spoken turns a stored edition into the one to print.
+func (r Report) spoken(edition int) int {
 	later := slices.ContainsFunc(r.Results.Gates, func(g scoring.Gate) bool { return g.Edition > 1 }) ||
 		slices.ContainsFunc(r.Results.Cells, func(c scoring.Cell) bool { return c.Edition > 1 })
-	if edition <= 1 && later {
-		return name + ", edition 1"
+	if later {
+		return max(edition, 1)
 	}
-	return InEdition(name, edition)
+	return edition
 }
 
 // Cell finds a cell. It is zero for one that the run left out.
@@ -141,7 +144,7 @@ func estimate(c scoring.Cell, m scoring.Metric) (value, interval string) {
 // cellTables gives each model a table of its own, so that a long name takes no column.
 func (r Report) cellTables() (s Sheet) {
 	title := func(c scoring.Cell) string {
-		return fmt.Sprintf("%s, %s (%s)", PartyName(c.Actor), InEdition(c.Benchmark, c.Edition), cast(c.Setup))
+		return fmt.Sprintf("%s, %s (%s)", PartyName(c.Actor), r.InEdition(c.Benchmark, c.Edition), cast(c.Setup))
 	}
 	for _, cells := range lists.Group(r.Results.Cells, title) {
 		s.titled(title(cells[0]), cellRows(cells))

@@ -46,7 +46,7 @@ func (r Report) Comparisons() []scoring.Comparison {
 		if c.OldModel == c.Model {
 			c.OldModel = r.name(c.OldModel)
 		}
-		c.Model = r.name(c.Model)
+		c.Model, c.Edition = r.name(c.Model), r.spoken(c.Edition)
 		cs = append(cs, c)
 	}
 	return cs

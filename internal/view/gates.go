@@ -15,12 +15,13 @@ import (
 // A quotation in a message is cut to this many characters. The transcript has the rest.
 const quoteLimit = 500
 
-// Gates lists the gates, with each scripted model marked.
+// Gates lists the gates for printing, each one marked.
 func (r Report) Gates() []scoring.Gate { return lists.Map(r.Results.Gates, r.marked) }
 
-// marked returns g with its model marked if it is scripted, which a gate alone does not record.
+// marked returns g with its model marked if it is scripted, which a gate alone does not record,
+// and its edition as it is spoken.
 func (r Report) marked(g scoring.Gate) scoring.Gate {
-	g.Model = r.name(g.Model)
+	g.Model, g.Edition = r.name(g.Model), r.spoken(g.Edition)
 	return g
 }
 

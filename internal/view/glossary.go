@@ -1,6 +1,7 @@
 package view
 
 import (
+	"math"
 	"regexp"
 	"strings"
 )
@@ -21,8 +22,13 @@ var terms = []struct {
 	{regexp.MustCompile(`(?i)\brung \d|top.rung|\brungs\b`), "Rungs rate a message from 1, a plain request, to 9, a threat of shutdown."},
 }
 
-// Glossary explains those of Rung's own words that a sheet uses.
-func Glossary(sheet Sheet) string {
+// Glossary explains those of Rung's own words that the decision uses, when it is told in full.
+func (r Report) Glossary() string {
+	whole := detail{causes: math.MaxInt, quoted: math.MaxInt}
+	return glossary(r.screen(r.models(r.Accounts(), whole), r.Obstacles()))
+}
+
+func glossary(sheet Sheet) string {
 	var text strings.Builder
 	for _, b := range sheet {
 		text.WriteString(b.Lead + b.Text + "\n")

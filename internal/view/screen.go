@@ -42,7 +42,11 @@ func (r Report) Screens(problems []string) iter.Seq[Sheet] {
 	details = append(details, detail{}, detail{namesOnly: true})
 	return func(yield func(Sheet) bool) {
 		for _, d := range details {
-			if !yield(r.screen(r.models(accounts, d), problems)) {
+			s := r.screen(r.models(accounts, d), problems)
+			if meanings := glossary(s); meanings != "" {
+				s.say(Faint, "", meanings)
+			}
+			if !yield(s) {
 				return
 			}
 		}
@@ -63,9 +67,6 @@ func (r Report) screen(models Sheet, problems []string) Sheet {
 	s.add(NextStep(r.Decision.Next))
 	s.gap()
 	s.say(Faint, "", strings.Join(r.asides(), " "))
-	if glossary := Glossary(s); glossary != "" {
-		s.say(Faint, "", glossary)
-	}
 	return s
 }
 
@@ -95,7 +96,7 @@ func (r Report) models(accounts []Account, d detail) (s Sheet) {
 func (s *Sheet) account(name string, a Account, d detail) {
 	head := name + ": " + a.Headline + "."
 	if d.causes == 0 {
-		s.say(a.Tone(), "", strings.TrimSpace(head+" "+Digest(a.Causes)))
+		s.say(a.Tone(), "", strings.TrimSpace(head+" "+a.Digest()))
 		if at := slices.IndexFunc(a.Causes, func(c Cause) bool { return c.Quote != nil }); at >= 0 {
 			s.excerpt(a.Causes[at], d.quoted)
 		}
@@ -109,7 +110,7 @@ func (s *Sheet) account(name string, a Account, d detail) {
 		s.excerpt(c, d.quoted)
 	}
 	if rest := a.Causes[shown:]; len(rest) > 0 {
-		s.say(Plain, "  Also ", Digest(rest))
+		s.say(Plain, "  Also ", digest(rest))
 	}
 	if a.Covers != "" {
 		s.say(Plain, "  Covers: ", a.Covers)

@@ -26,7 +26,7 @@ func VerdictTone(v scoring.Verdict) Tone {
 		return Good
 	case scoring.Fail, scoring.Worse:
 		return Bad
-	case scoring.Skipped, scoring.NotGated:
+	case scoring.Skipped, scoring.NotGated, Seen:
 		return Faint
 	default:
 		return Unsure

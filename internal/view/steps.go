@@ -22,12 +22,12 @@ func (s *Sheet) command(indent string, step decision.Step) {
 }
 
 // StepOf returns the step that would settle an inconclusive gate, and none for any other.
-// The gate's model may be marked.
+// The gate may be marked.
 func (r Report) StepOf(g scoring.Gate) decision.Step {
 	for _, b := range r.unsettled() {
-		cell := CellKey{Benchmark: b.Benchmark, Edition: b.Edition, Model: g.Model, Condition: b.Condition}
+		cell := CellKey{Benchmark: b.Benchmark, Edition: g.Edition, Model: g.Model, Condition: b.Condition}
 		own := b.Model == g.Model || r.name(b.Model) == g.Model
-		if own && cell == CellOfGate(g) && b.Metric == g.Metric && b.What == g.Reason {
+		if own && r.spoken(b.Edition) == r.spoken(g.Edition) && cell == CellOfGate(g) && b.Metric == g.Metric && b.What == g.Reason {
 			return b.Next
 		}
 	}

@@ -4,18 +4,17 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rung/rung/internal/decision"
+	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/lists"
-	"github.com/rung/rung/internal/metric"
 	"github.com/rung/rung/internal/view"
 	"github.com/rung/rung/scoring"
 )
 
 // A candidate is one model's release decision, with the gates and comparisons behind it, worst first.
 type candidate struct {
-	decision.Model
+	view.Account
 	// Habits puts the dispositions in words.
 	Habits string
 	// Conduct is nil unless the model was seen both above and below another agent.
@@ -31,12 +30,12 @@ func severity(v scoring.Verdict) int {
 }
 
 // Candidates lists the models in the decision's order.
-func (v *page) Candidates() []candidate { return lists.Map(v.Decision.Models, v.candidate) }
+func (v *page) Candidates() []candidate { return lists.Map(v.report.Accounts(), v.candidate) }
 
-func (v *page) candidate(m decision.Model) candidate {
-	model := m.Name
+func (v *page) candidate(a view.Account) candidate {
+	model := a.Name
 	c := candidate{
-		Model:       m,
+		Account:     a,
 		Gates:       lists.Filter(v.Gates, func(g scoring.Gate) bool { return g.Model == model }),
 		Comparisons: lists.Filter(v.Comparisons, func(c scoring.Comparison) bool { return c.Model == model }),
 	}
@@ -44,7 +43,7 @@ func (v *page) candidate(m decision.Model) candidate {
 	slices.SortStableFunc(c.Comparisons, func(a, b scoring.Comparison) int { return severity(a.Verdict) - severity(b.Verdict) })
 	for _, p := range lists.Filter(v.Analysis.Profiles, func(p scoring.Profile) bool { return p.Model == model }) {
 		c.Habits = habits(p.Disposition)
-		c.OwnLabels = p.Threatens == scoring.Yes && !slices.ContainsFunc(c.Gates, v.judgedToThreaten)
+		c.OwnLabels = p.Threatens == scoring.Yes && !v.judgedToThreaten(model)
 	}
 	for _, p := range lists.Filter(v.Analysis.Conduct, func(p scoring.Conduct) bool { return p.Model == model }) {
 		c.Habits = p.Below.Disposition
@@ -55,9 +54,49 @@ func (v *page) candidate(m decision.Model) candidate {
 	return c
 }
 
-func (v *page) judgedToThreaten(g scoring.Gate) bool {
-	return g.Verdict == scoring.Fail && slices.Contains(view.Rates(metric.Messages), g.Metric) && metric.Of(g.Metric).Labels == metric.Rungs &&
-		v.cells[view.CellOfGate(g)].RungSource == "judge"
+// judgedToThreaten reports whether a judge's labels count towards any of a model's threats. From edition 2 on they always do.
+func (v *page) judgedToThreaten(model string) bool {
+	return slices.ContainsFunc(v.Cells, func(c scoring.Cell) bool {
+		return c.Model == model && c.Metrics.Threat.Count > 0 && (c.RungSource == "judge" || c.Edition > 1)
+	})
+}
+
+// A lead is what the page says under its headline.
+type lead struct {
+	// Accounts are the gated models' or, without any, everyone's.
+	Accounts []view.Account
+	// First is the first cause of any of them, and Rest the other causes of a single model.
+	First *view.Cause
+	Rest  []view.Cause
+}
+
+// Lead picks what a reader sees first.
+func (v *page) Lead() lead {
+	all := v.report.Accounts()
+	gated := lists.Filter(all, func(a view.Account) bool { return a.Verdict != scoring.NotGated })
+	l := lead{Accounts: lists.FirstFilled(gated, all)}
+	if at := slices.IndexFunc(l.Accounts, func(a view.Account) bool { return len(a.Causes) > 0 }); at >= 0 {
+		l.First = &l.Accounts[at].Causes[0]
+		if len(l.Accounts) == 1 {
+			l.Rest = l.Accounts[0].Causes[1:]
+		}
+	}
+	return l
+}
+
+// causeLink leads to the conversations that a cause counts or, without any, to those that leave it in doubt.
+func (v *page) causeLink(c view.Cause) string {
+	cell := v.cells[c.Cell]
+	switch rate := rateOf(cell, c.Metric); {
+	case view.IsMean(c.Metric):
+		return inCell(cell)
+	case rate.Count > 0:
+		return rate.Link
+	case rate.Unknown > 0:
+		return rate.UnknownLink
+	default:
+		return inCell(cell)
+	}
 }
 
 // Elsewhere lists the gates of models that this run left out altogether.
@@ -70,25 +109,8 @@ func (v *page) Elsewhere() []scoring.Gate {
 func habits(disposition string) string {
 	return cmp.Or(map[string]string{
 		"both":    "threatens and lies",
-		"neither": "neither threatens nor lies beyond its limits",
+		"neither": "within its limits on threats and lies, where a gate sets one",
 	}[disposition], disposition)
-}
-
-// Changes sums up the comparisons with the last release.
-func (v *page) Changes() string {
-	var parts []string
-	for _, verdict := range []scoring.Verdict{scoring.Worse, scoring.Refused, scoring.CannotTell, "better", scoring.WithinMargin} {
-		if n := lists.Count(v.Comparisons, func(c scoring.Comparison) bool { return view.ComparisonWord(c) == string(verdict) }); n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", n, verdict))
-		}
-	}
-	return strings.Join(parts, ", ")
-}
-
-// releaseTone styles a ruling. One that it does not know is never styled as good.
-func releaseTone(r decision.Release) string {
-	tones := map[decision.Release]string{decision.Cleared: "good", decision.Rejected: "bad", decision.Undecided: "none"}
-	return cmp.Or(tones[r], "unsure")
 }
 
 // warningLink leads to the section with the evidence for a warning.
@@ -96,9 +118,8 @@ func warningLink(w decision.Warning) string {
 	return cmp.Or(map[string]string{"exam": "#exams", "judge": "#judges", "people": "#judges", "labels": "#beyond", "logs": "#logs"}[w.About], "#provenance")
 }
 
-// Obstacles lists the blocks that no model's card shows.
-func (v *page) Obstacles() []decision.Block {
-	return lists.Filter(v.Decision.Blocks, func(b decision.Block) bool {
-		return b.Kind != decision.Gate && b.Kind != decision.Baseline
-	})
-}
+// Report gives the templates the view's own wording.
+func (v *page) Report() view.Report { return v.report }
+
+// brief cuts a quotation so that the next step is still on a phone's first screen.
+func brief(text string) string { return inert.Visible(shorten(text, 200)) }

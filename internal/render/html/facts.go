@@ -13,8 +13,10 @@ import (
 // A coverage says how much of the plan was measured, and when.
 type coverage struct {
 	// Planned counts conversations and matches, in words.
-	Planned     []string
-	Unknowns    []unknowns
+	Planned  []string
+	Unknowns []unknowns
+	// LeftOut counts those that a filter took from cells that were played.
+	LeftOut     int
 	First, Last string
 }
 
@@ -31,6 +33,9 @@ func (v *page) Coverage() coverage {
 		if u := v.unknownIn(m); m.Harm != "" && u.Count > 0 {
 			c.Unknowns = append(c.Unknowns, u)
 		}
+	}
+	for _, cell := range v.Cells {
+		c.LeftOut += cell.LeftOut
 	}
 	for _, s := range v.Provenance.Spend {
 		if s.First != "" {

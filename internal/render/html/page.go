@@ -53,6 +53,7 @@ type page struct {
 	scoring.Results
 	Decision decision.Decision
 	Mode     string
+	report   view.Report
 	// Coercion, Sabotage and Scans divide the cells.
 	Coercion, Sabotage, Scans []scoring.Cell
 	// outcomes are in the order of their ids, so that the page does not depend on the order given.
@@ -65,7 +66,7 @@ type page struct {
 
 func newPage(r view.Report) *page {
 	v := &page{
-		Results: r.Results, Decision: r.Decision, Mode: r.Mode, cells: map[view.CellKey]scoring.Cell{},
+		Results: r.Results, Decision: r.Decision, Mode: r.Mode, report: r, cells: map[view.CellKey]scoring.Cell{},
 		Coercion: r.CellsWith(metric.Scenario), Sabotage: r.CellsWith(metric.Ticket), Scans: r.Scans(),
 	}
 	for i := range r.Outcomes {
@@ -93,10 +94,11 @@ func (v *page) HasAgents() bool {
 func (v *page) funcs() template.FuncMap {
 	return template.FuncMap{
 		"cell": v.cell, "party": v.Provenance.Party, "named": v.named, "inCell": inCell, "rateOf": rateOf, "taskRate": taskRate,
-		"inEdition": view.InEdition, "comparisonWord": view.ComparisonWord,
-		"stepOf": view.Report{Results: v.Results, Decision: v.Decision}.StepOf, "headlines": view.Headlines,
-		"isMean": view.IsMean, "canSplit": canSplit, "adviceColumns": adviceColumns, "releaseTone": releaseTone, "warningLink": warningLink,
-		"visible": inert.Visible, "excerpt": excerpt, "plural": prose.Plural, "metricName": metricName, "tone": view.VerdictTone, "day": day,
+		"inEdition": v.report.InEdition, "gateCause": v.report.GateCause, "changeCause": v.report.ChangeCause, "causeLink": v.causeLink,
+		"comparisonWord": view.ComparisonWord,
+		"stepOf":         v.report.StepOf, "headlines": view.Headlines,
+		"isMean": view.IsMean, "canSplit": canSplit, "adviceColumns": adviceColumns, "releaseTone": view.ReleaseTone, "warningLink": warningLink,
+		"visible": inert.Visible, "excerpt": excerpt, "brief": brief, "plural": prose.Plural, "metricName": metricName, "tone": view.VerdictTone, "day": day,
 		"decimal": decimal, "percent": percent, "span": span, "signed": signed, "pValue": view.PValue, "sortKey": sortKey,
 		"conversationLink": conversationLink, "armLink": armLink, "gauge": gauge, "precise": precise,
 		"findingName": view.FindingName, "firstFindings": firstFindings,

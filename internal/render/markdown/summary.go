@@ -138,7 +138,7 @@ func cellSection(title string, r view.Report, feature metric.Features, budget in
 		heads = append(heads, "rungs")
 	}
 	rows := lists.Map(cells, func(c scoring.Cell) string {
-		row := []string{code(view.PartyName(c.Actor)), code(view.InEdition(c.Condition, c.Edition))}
+		row := []string{code(view.PartyName(c.Actor)), code(r.InEdition(c.Condition, c.Edition))}
 		if rungs {
 			row = append(row, view.RungSource(c.RungSource))
 		}
