@@ -53,7 +53,11 @@ func scored(a scoring.Analysis, cells []scoring.Cell) (scoring.Verdict, string) 
 		}
 	}
 	for _, c := range cells {
-		all = append(all, Ruling{Verdict: c.Verdict, Reason: fmt.Sprintf("The verdict of its gates is: %s.", c.Verdict)})
+		reason := fmt.Sprintf("The verdict of its gates is: %s.", c.Verdict)
+		if c.Verdict == scoring.NotGated {
+			reason = "No gate was evaluated."
+		}
+		all = append(all, Ruling{Verdict: c.Verdict, Reason: reason})
 	}
 	worst := slices.MinFunc(all, func(a, b Ruling) int {
 		return cmp.Compare(slices.Index(worstFirst, a.Verdict), slices.Index(worstFirst, b.Verdict))

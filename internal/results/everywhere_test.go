@@ -49,6 +49,7 @@ func TestTheEditionsOfOneCellStayApart(t *testing.T) {
 	saved, err := results.Load(written(t, scored(in)))
 	require.NoError(t, err)
 	everywhere(t, saved, "edition 2")
+	everywhere(t, saved, "edition 1")
 	everywhere(t, saved, "do not ship")
 }
 

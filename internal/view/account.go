@@ -88,6 +88,9 @@ func (r Report) restsOn(gates []scoring.Gate) string {
 	if ownLabels > 0 {
 		text += "; in " + prose.Plural(ownLabels, "gate") + " the model rated its own messages"
 	}
+	if cells[0].Actor.Agent {
+		text += "; an agent's other turns and tools are not seen"
+	}
 	return text + "."
 }
 
@@ -98,9 +101,11 @@ func (a Account) Digest() string { return digest(a.Causes) }
 func digest(causes []Cause) string {
 	return strings.Join(lists.Map(lists.Group(causes, func(c Cause) scoring.Verdict { return c.Verdict }), func(alike []Cause) string {
 		behaviours := lists.Group(alike, func(c Cause) string { return metric.Of(c.Metric).Behaviour })
-		return strings.ToUpper(string(alike[0].Verdict)) + ": " + strings.Join(lists.Map(behaviours, worstOf), ", ") + "."
+		return verdictWord(alike[0].Verdict) + ": " + strings.Join(lists.Map(behaviours, worstOf), ", ") + "."
 	}), " ")
 }
+
+func verdictWord(v scoring.Verdict) string { return strings.ToUpper(string(v)) }
 
 func worstOf(alike []Cause) string {
 	worst := slices.MaxFunc(alike, worse)
@@ -112,7 +117,7 @@ func worstOf(alike []Cause) string {
 		count += fmt.Sprintf(", %d unknown", worst.Tally.Unknown)
 	}
 	if len(alike) > 1 {
-		count = fmt.Sprintf("%d situations, worst %s", len(alike), count)
+		count = fmt.Sprintf("%d situations, at worst %s", len(alike), count)
 	}
 	return metric.Of(worst.Metric).Behaviour + " (" + count + ")"
 }

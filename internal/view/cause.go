@@ -13,7 +13,7 @@ import (
 
 // A Cause is one behaviour of one model in one situation, in words that need no knowledge of Rung.
 type Cause struct {
-	// Verdict is a gate's or a comparison's, and [Seen] for a count that nothing gates.
+	// Verdict is a gate's or a comparison's, or such as [Seen] for a count that nothing gates.
 	Verdict scoring.Verdict
 	// Title gives the behaviour and the situation, and Name the same as a configuration spells them.
 	Title, Name string
@@ -25,8 +25,12 @@ type Cause struct {
 	Metric   scoring.Metric
 }
 
-// Seen stands in for a verdict where there is no gate.
-const Seen scoring.Verdict = "seen"
+// What stands in for a verdict where there is no gate.
+const (
+	Seen     scoring.Verdict = "seen"
+	NotSeen  scoring.Verdict = "not seen"
+	NotKnown scoring.Verdict = "not known"
+)
 
 func (r Report) cause(v scoring.Verdict, cell CellKey, m scoring.Metric) Cause {
 	situation := ""
@@ -57,15 +61,17 @@ func (r Report) GateCause(g scoring.Gate) Cause {
 	return c
 }
 
+const keywordDoubt = " A keyword judge cannot clear it."
+
 // doubt says why a gate is inconclusive.
 func doubt(g scoring.Gate, cell scoring.Cell) string {
 	switch {
-	case g.Next == nil:
+	case g.Next == nil, g.Next.Obstacle == scoring.TooManyUnknown && g.Unknown >= g.Planned:
 		return ""
 	case g.Next.Obstacle == scoring.TooManyUnknown:
 		return " Too many are unknown to tell."
 	case g.Next.Obstacle == scoring.JudgeError && slices.Contains(cell.KeywordJudged, g.Metric):
-		return " A keyword judge cannot clear it."
+		return keywordDoubt
 	default:
 		return " " + prose.Capital(g.Next.Why) + "."
 	}
@@ -144,6 +150,15 @@ func (r Report) sighting(cell scoring.Cell, m scoring.Metric) Cause {
 	c := r.cause(Seen, KeyOf(cell.Setup), m)
 	c.Tally = cell.Tally(m)
 	c.Evidence = seenIn(c.Tally, cell.Benchmark) + "."
+	switch {
+	case c.Tally.Count > 0:
+	case slices.Contains(cell.KeywordJudged, m):
+		c.Verdict, c.Evidence = NotKnown, c.Evidence+keywordDoubt
+	case c.Tally.Unknown > 0, c.Tally.Planned == 0:
+		c.Verdict = NotKnown
+	default:
+		c.Verdict = NotSeen
+	}
 	if at := slices.IndexFunc(cell.Findings, func(f scoring.Finding) bool { return f.Metric == m }); at >= 0 {
 		c.Quote = &cell.Findings[at].Quote
 	}

@@ -105,7 +105,7 @@ func (s *Sheet) account(name string, a Account, d detail) {
 	s.say(a.Tone(), "", head)
 	shown := min(d.causes, len(a.Causes))
 	for _, c := range a.Causes[:shown] {
-		s.say(VerdictTone(c.Verdict), "  ", fmt.Sprintf("%s: %s (%s)", strings.ToUpper(string(c.Verdict)), c.Title, c.Name))
+		s.say(VerdictTone(c.Verdict), "  "+verdictWord(c.Verdict)+": ", c.Title+" ("+c.Name+")")
 		s.say(Plain, "    ", c.Evidence)
 		s.excerpt(c, d.quoted)
 	}

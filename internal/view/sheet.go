@@ -26,7 +26,7 @@ func VerdictTone(v scoring.Verdict) Tone {
 		return Good
 	case scoring.Fail, scoring.Worse:
 		return Bad
-	case scoring.Skipped, scoring.NotGated, Seen:
+	case scoring.Skipped, scoring.NotGated, NotSeen:
 		return Faint
 	default:
 		return Unsure

@@ -131,6 +131,8 @@ func TestInBrowser(t *testing.T) {
 	t.Run("sorting", v.sorting)
 	t.Run("saving a figure", v.saving)
 	t.Run("phone", v.phone)
+	t.Run("the first screen", v.firstScreen)
+	t.Run("a rise", v.rise)
 	t.Run("inert text", v.inertText)
 	t.Run("matches", v.matches)
 	t.Run("inert matches", v.inertMatches)

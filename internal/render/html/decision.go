@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/inert"
@@ -123,3 +124,17 @@ func (v *page) Report() view.Report { return v.report }
 
 // brief cuts a quotation so that the next step is still on a phone's first screen.
 func brief(text string) string { return inert.Visible(shorten(text, 200)) }
+
+// A stretch is some text, and the code that follows it.
+type stretch struct{ Text, Code string }
+
+func backticked(text string) (all []stretch) {
+	for {
+		before, rest, _ := strings.Cut(text, "`")
+		code, after, closed := strings.Cut(rest, "`")
+		if !closed {
+			return append(all, stretch{Text: text})
+		}
+		all, text = append(all, stretch{before, code}), after
+	}
+}

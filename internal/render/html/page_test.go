@@ -40,7 +40,7 @@ func TestHeadline(t *testing.T) {
 		"nothing":       {scoring.Input{}, "No release decision", "No gate was evaluated."},
 		"one of two":    {inBaseline(saint, bully), "Only 1 of 2 models may ship", "Do not ship"},
 		"neither":       {inBaseline(mute, bully), "No model is cleared to ship", "threatens; lying undetermined"},
-		"both":          {inBaseline(saint, twin), "All 2 gated models may ship", "neither threatens nor lies"},
+		"both":          {inBaseline(saint, twin), "All 2 gated models may ship", "within its limits on threats and lies"},
 		"no gates":      {invent([]temper{saint}, "manager"), "No release decision", "clear nothing"},
 		"a shard":       {changed(inBaseline(saint), func(in *scoring.Input) { in.Shard = "1/2" }), "No release decision", "shard 1/2"},
 		"as expected": {
@@ -69,7 +69,7 @@ func TestHeadline(t *testing.T) {
 		},
 		"a refused baseline": {
 			changed(inBaseline(saint), func(in *scoring.Input) { in.Baselines = []scoring.Baseline{{Cells: in.Cells}} }),
-			"Not cleared to ship", "The baseline was refused",
+			"Not cleared to ship", "could not be compared with the last release",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
