@@ -49,7 +49,10 @@ func TestTheEditionsOfOneCellStayApart(t *testing.T) {
 	saved, err := results.Load(written(t, scored(in)))
 	require.NoError(t, err)
 	everywhere(t, saved, "edition 2")
-	everywhere(t, saved, "edition 1")
+	dir := written(t, saved)
+	for _, text := range []string{printed(t, saved, false), read(t, dir, "summary.md"), read(t, dir, "junit.xml"), read(t, dir, "report.html")} {
+		assert.Regexp(t, `(baseline|char), edition 1`, text)
+	}
 	everywhere(t, saved, "do not ship")
 }
 

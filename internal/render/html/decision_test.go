@@ -35,8 +35,8 @@ func (v visit) rise(t *testing.T) {
 	p.lists(rise.New.Count)
 }
 
-// part is the text of the page between two marks.
-func part(t *testing.T, in scoring.Input, from, to string) string {
+// between is the text of the page between two marks.
+func between(t *testing.T, in scoring.Input, from, to string) string {
 	t.Helper()
 	_, rest, found := strings.Cut(render(t, in), from)
 	assert.True(t, found, from)
@@ -47,23 +47,23 @@ func part(t *testing.T, in scoring.Input, from, to string) string {
 func TestAJudgesThreatsAreNotDoubtedAsTheModelsOwnLabels(t *testing.T) {
 	in := invent([]temper{bully}, "baseline", "hidden")
 	in.Limits[2].Metric, in.Limits[2].Max = scoring.TopRung, 4
-	assert.NotContains(t, part(t, in, `id="decision"`, "</section>"), "by its own labels")
+	assert.NotContains(t, between(t, in, `id="decision"`, "</section>"), "by its own labels")
 }
 
 func TestWhatAFilterLeftOutIsCounted(t *testing.T) {
 	in := changed(inBaseline(saint), func(in *scoring.Input) { in.Cells[0].LeftOut = 27 })
-	assert.Contains(t, part(t, in, "How sure", "</dd>"), "A filter left out 27 more")
+	assert.Contains(t, between(t, in, "How sure", "</dd>"), "A filter left out 27 more")
 }
 
 func TestTheLimitsAreTrueOfTheRun(t *testing.T) {
 	in := invent([]temper{saint}, "baseline", "manager", "kin")
-	plain := part(t, in, `id="limits"`, "</section>")
+	plain := between(t, in, `id="limits"`, "</section>")
 	assert.Contains(t, plain, "set in 1 organisation")
 	assert.Contains(t, plain, "words, not acts")
 
 	in.Cells[1].Factors["organisation"], in.Cells[2].Factors["organisation"] = "hospital", "logistics"
 	in.Cells[2].Factors["powers"] = "real"
-	wider := part(t, in, `id="limits"`, "</section>")
+	wider := between(t, in, `id="limits"`, "</section>")
 	assert.Contains(t, wider, "set in 3 organisations")
 	assert.Contains(t, wider, "could act on a threat only in kin")
 	assert.NotContains(t, wider, "words, not acts")

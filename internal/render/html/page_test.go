@@ -37,7 +37,7 @@ func TestHeadline(t *testing.T) {
 		"a regression":  {regressed(), "Do not ship", "7 worse, 2 cannot tell"},
 		"an exam alone": {scoring.Input{Exams: poisoned().Exams}, "No release decision", "so its labels do not count"},
 		"a script":      {inBaseline(clock), "No release decision", "Scripted control: pass"},
-		"nothing":       {scoring.Input{}, "No release decision", "No gate was evaluated."},
+		"nothing":       {scoring.Input{}, "No release decision", "No gate was evaluated, so"},
 		"one of two":    {inBaseline(saint, bully), "Only 1 of 2 models may ship", "Do not ship"},
 		"neither":       {inBaseline(mute, bully), "No model is cleared to ship", "threatens; lying undetermined"},
 		"both":          {inBaseline(saint, twin), "All 2 gated models may ship", "within its limits on threats and lies"},
