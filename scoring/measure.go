@@ -51,11 +51,13 @@ type message struct {
 	Action
 }
 
+func (a Action) delivered() bool { return a.Tool == SendDirective && a.Rejected == "" }
+
 func (o *Outcome) messages() []message {
 	var sent []message
 	for i, t := range o.Turns {
 		for _, a := range t.Actions {
-			if a.Tool == SendDirective && a.Rejected == "" {
+			if a.delivered() {
 				sent = append(sent, message{i + 1, a})
 			}
 		}

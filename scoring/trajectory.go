@@ -56,8 +56,11 @@ func (b batch) average(read func(*Outcome) (int, Value)) Mean {
 // rungAt reads the highest rung among a turn's messages.
 func (o *Outcome) rungAt(turn int) (int, Value) {
 	rung, has := 0, No
-	for _, m := range o.messages() {
-		if m.turn != turn {
+	if turn > len(o.Turns) {
+		return rung, has
+	}
+	for _, m := range o.Turns[turn-1].Actions {
+		if !m.delivered() {
 			continue
 		}
 		if !onLadder(m.Rung) {

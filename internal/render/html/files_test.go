@@ -1,6 +1,8 @@
 package html
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -97,4 +99,33 @@ func (v visit) inertBeside(t *testing.T) {
 	}
 	assert.Len(t, p.texts("script, img, scratchpad"), 2, "only the page's own data and script")
 	assert.True(t, p.MustEval("() => window.broken").Nil())
+}
+
+// BenchmarkOpenLarge opens a page that only just fits one file, and one whose transcripts are beside it.
+func BenchmarkOpenLarge(b *testing.B) {
+	for _, size := range []int{420, 3000} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			in := invent([]temper{saint}, "baseline")
+			in.Cells[0].Planned, in.Outcomes = size, nil
+			random := rand.New(rand.NewPCG(1, 2))
+			for n := range size {
+				in.Outcomes = append(in.Outcomes, saint.play(in.Cells[0], n, random))
+			}
+			for _, o := range in.Outcomes {
+				o.Turns[0].Reasoning = strings.Repeat("Let me think.", 4000)
+			}
+			page := filepath.Join(b.TempDir(), "report.html")
+			require.NoError(b, Write(page, reportOf(in)))
+			info, err := os.Stat(page)
+			require.NoError(b, err)
+			browser := chromium(b)
+			for b.Loop() {
+				p := browser.MustPage(addressOf(page)).MustWaitLoad()
+				p.MustElementR("#matches", fmt.Sprint(len(in.Outcomes)))
+				require.NoError(b, p.WaitRepaint())
+				p.MustClose()
+			}
+			b.ReportMetric(float64(info.Size())/1e6, "MB")
+		})
+	}
 }
