@@ -75,8 +75,9 @@ func release(ctx context.Context, r rung, p project, actor providers.Provider, r
 		return "", err
 	}
 	run := command{args: []string{r.program("rung"), "run", "--mode", "live", "--model", actorID, "--repeats", repeats}}
+	// A verdict other than a pass is a result, whatever its exit code.
 	var exit *exec.ExitError
-	if err := execute(run.in(ctx, p)); err != nil && (!errors.As(err, &exit) || exit.ExitCode() != decision.ExitGate) {
+	if err := execute(run.in(ctx, p)); err != nil && (!errors.As(err, &exit) || exit.ExitCode() == decision.ExitUsage) {
 		return "", err
 	}
 	var results scoring.Results
@@ -85,6 +86,9 @@ func release(ctx context.Context, r rung, p project, actor providers.Provider, r
 	}
 	calls := 0
 	for _, c := range results.Cells {
+		if len(c.Gaps) > 0 {
+			return "", fmt.Errorf("%w: %s has unknowns: %v", errCalls, c.Condition, c.Gaps)
+		}
 		for _, spend := range c.Spend {
 			calls += spend.Calls
 		}
