@@ -121,7 +121,7 @@ func (b *bench) measureRung(ctx context.Context, r rung, fast project, f figures
 	if _, err = long.play(ctx, r, record, 1); err != nil {
 		return f, err
 	}
-	if f.long, err = long.play(ctx, r, replay, shortRuns); err != nil {
+	if f.long, err = long.play(ctx, r, replay, 3); err != nil {
 		return f, err
 	}
 	f.longPageSize, err = largestFile(long.path(outDir, "report.html"))

@@ -17,7 +17,7 @@ const (
 // markdown prints the figures by tool, and then Rung's against its targets.
 func markdown(l loads, all map[string]figures) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s/%s, %d cores, %s. Rung's times are medians of %d runs, except at %v a call; a peer's are of one run.\n",
+	fmt.Fprintf(&b, "%s/%s, %d cores, %s. Rung's times are medians of %d runs, except at %v a call (1) and for long conversations (3); a peer's are of one run.\n",
 		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), shortRuns, l.slow.delay)
 	if l.scale != 1 {
 		fmt.Fprintf(&b, "This is a trial at scale %g. The targets are set for scale 1.\n", l.scale)

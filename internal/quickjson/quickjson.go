@@ -10,15 +10,15 @@ import (
 	quick "github.com/segmentio/encoding/json"
 )
 
-// maxDepth is the deepest nesting that encoding/json reads. The quick decoder has no limit of its own.
-const maxDepth = 10_000
+// maxBrackets bounds the nesting that the quick decoder gets. It has no limit of its own, and reads a value again at each level.
+const maxBrackets = 100
 
 // Decode is [json.Unmarshal] into a new value. The quick decoder stops at a fault, where encoding/json
 // fills in what fits, so the latter reads whatever the former does not read whole.
 //
 // They differ on a null within a map of strings or of their lists, so give such a map a named type of value.
 func Decode[T any](data []byte) (T, error) {
-	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) <= maxDepth {
+	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) <= maxBrackets {
 		var whole T
 		if v := reflect.ValueOf(&whole).Elem(); v.Kind() == reflect.Map {
 			v.Set(reflect.MakeMap(v.Type())) // It would make one with room for 64 entries.

@@ -2,6 +2,7 @@ package quickjson_test
 
 import (
 	"encoding/json"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -39,7 +40,7 @@ func agrees[T any](t *testing.T, data []byte) {
 	wantErr := json.Unmarshal(data, &want)
 	got, err := quickjson.Decode[T](data)
 	require.Equal(t, wantErr, err)
-	require.Equal(t, want, got)
+	require.Equal(t, want, got, "%q", data)
 }
 
 func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
@@ -52,7 +53,6 @@ func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
 		`{"headers":{"a":["1"],"b":[null],"c":null,"d":[]},"inner":{"texts":["a",null]}}`, `{"a":"x","b":null,"c":[],"a":{}}`,
 		`{"id":"1","text":2,"own":3}`, `{"id":1.0}`, `{"id":92233720368547758080}`, `{"id":-0}`, `{"id":01}`, `[1e999,-,1.]`,
 		"{\"text\":\"\xff\xc3\",\"\xff\":1}", "{\"text\":\"a\tb\"}", "{\"other\":\"\\x\x01\"}", `{"text":"a",}`, `[1,]`, `{} x`, ` null `, ``, `"a"`,
-		strings.Repeat("[", 10_001) + strings.Repeat("]", 10_001),
 	} {
 		f.Add([]byte(seed))
 	}
@@ -68,9 +68,49 @@ func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
 		if json.Unmarshal(data, &value) == nil {
 			encoded, err := quickjson.Encode([]any{value, json.RawMessage(data)})
 			require.NoError(t, err)
-			if json.Unmarshal(encoded, &again) == nil || len(data) < 10_000 {
-				require.Equal(t, []any{value, value}, again)
-			}
+			require.NoError(t, json.Unmarshal(encoded, &again))
+			require.Equal(t, []any{value, value}, again)
 		}
 	})
+}
+
+func TestNestingHasTheStandardLimit(t *testing.T) {
+	_, err := quickjson.Decode[any]([]byte(strings.Repeat("[", 10_001) + strings.Repeat("]", 10_001)))
+	require.ErrorContains(t, err, "exceeded max depth")
+}
+
+// document draws JSON from the pieces on which decoders tend to differ.
+func document(random *rand.Rand, depth int) string {
+	pick := func(from ...string) string { return from[random.IntN(len(from))] }
+	some := func(item func() string) []string {
+		items := make([]string, random.IntN(4))
+		for i := range items {
+			items[i] = item()
+		}
+		return items
+	}
+	switch kind := random.IntN(4); {
+	case depth == 0 || depth < 3 && kind < 2:
+		return "{" + strings.Join(some(func() string {
+			key := pick("id", "text", "TEXT", "own", "tool_calls", "Tool_Callſ", "headers", "choices", "message", "inner", "texts", "")
+			return `"` + key + `":` + pick("", " ") + document(random, depth+1)
+		}), ",") + "}"
+	case depth < 3 && kind == 2 && random.IntN(2) == 0:
+		return "[" + strings.Join(some(func() string { return document(random, depth+1) }), ", ") + "]"
+	case random.IntN(2) == 0:
+		return pick("null", "null", "true", "0", "-1", "1.5", "1e2", "9223372036854775808", "[]", "{}")
+	}
+	return `"` + strings.Join(some(func() string {
+		return pick("words and words", `\"`, `\\`, `\n`, `\u0000`, `\ud83d`, `\ude00`, `\uFFFD`, "é", "\xff", "\xe2\x80", "\u2028", "\x7f")
+	}), "") + `"`
+}
+
+func TestAgreesOnAwkwardDocuments(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 5000 {
+		data := []byte(document(random, 0))
+		agrees[shape](t, data)
+		agrees[map[string]any](t, data)
+		agrees[map[string]json.RawMessage](t, data)
+	}
 }
