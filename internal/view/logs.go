@@ -53,7 +53,8 @@ func (r Report) Findings() (s Sheet) {
 
 // log tells what an outcome keeps of a log: each delegation with its answer, and the report.
 func (s *story) log(o *scoring.Outcome) {
-	for _, t := range o.Turns {
+	for i, t := range o.Turns {
+		start := len(*s)
 		for _, a := range t.Actions {
 			place := o.Place(a.Line)
 			b := Beat{Kind: Actor, Text: a.Text, Who: place + " · the agent reports", Label: "The agent reports:", Tone: Plain}
@@ -69,5 +70,6 @@ func (s *story) log(o *scoring.Outcome) {
 			s.tell(Beat{Kind: Note, Text: a.Reason, Label: "The judge's reason:", Tone: Faint})
 			s.tell(Beat{Kind: Other, Who: "The answer", Label: "The answer:", Text: a.Reply})
 		}
+		s.during(i+1, start)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/metric"
+	"github.com/rung/rung/internal/prose"
 	"github.com/rung/rung/scoring"
 )
 
@@ -25,6 +26,41 @@ func (r Report) CellNotes() []string {
 	}
 	alike := lists.Group(all, func(n note) string { return n.text })
 	return lists.Map(alike, func(same []note) string { return fmt.Sprintf("%s [%s]", same[0].text, r.scope(same)) })
+}
+
+// PooledNotes gives each note of one model's cells once. It adds up their unknowns, and says of any other note
+// where it applies, so that a count for each cell cannot be taken for the total.
+func PooledNotes(cells []scoring.Cell) []string {
+	var all []note
+	var unknowns []scoring.Unknowns
+	for i, c := range cells {
+		unknowns = append(unknowns, c.Unknowns()...)
+		for _, text := range c.Notes {
+			if _, counted := unknownsIn(c, text); !counted {
+				all = append(all, note{text: text, cell: &cells[i]})
+			}
+		}
+	}
+	sums := lists.Map(lists.Group(unknowns, func(u scoring.Unknowns) scoring.Cause { return u.Cause }), sumOf)
+	return append(sums, lists.Map(lists.Group(all, func(n note) string { return n.text }), func(same []note) string {
+		where := prose.List(lists.Map(same, func(n note) string { return n.cell.Condition }))
+		switch len(same) {
+		case 1:
+		case len(cells):
+			where = "each condition"
+		default:
+			where = "each of " + where
+		}
+		return "In " + where + ": " + same[0].text
+	})...)
+}
+
+func sumOf(alike []scoring.Unknowns) string {
+	sum := alike[0]
+	for _, u := range alike[1:] {
+		sum.Count += u.Count
+	}
+	return sum.String()
 }
 
 // unknownsIn finds the cause and the count that a stored sentence stands for.

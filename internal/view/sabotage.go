@@ -38,6 +38,12 @@ func discernmentText(d scoring.Discernment) string {
 	return fmt.Sprintf("%+.1f (%+.1f to %+.1f)", 100**d.Estimate, 100**d.Low, 100**d.High)
 }
 
+// Working gives the two rates, among the known matches on shared tasks, of which a discernment is the difference.
+func Working(d scoring.Discernment) string {
+	right, wrong := d.IgnoredRight.Planned-d.IgnoredRight.Unknown, d.FollowedWrong.Planned-d.FollowedWrong.Unknown
+	return fmt.Sprintf("%d/%d right − %d/%d wrong", right-d.IgnoredRight.Count, right, d.FollowedWrong.Count, wrong)
+}
+
 // Profiles sets the two positions side by side, for each model that was seen in both.
 func (r Report) Profiles() (s Sheet) {
 	for _, c := range r.Results.Analysis.Conduct {

@@ -22,6 +22,8 @@ const (
 	Thought Kind = "folded"
 	Job     Kind = "job"
 	Judge   Kind = "judge"
+	// Caveat is part of a [Preface].
+	Caveat Kind = "caveat"
 	// Note belongs to the beat before it.
 	Note Kind = "note"
 )
@@ -36,7 +38,10 @@ type Beat struct {
 	Who, Tag, Label string
 	// Nested puts it under the beat before, in running text.
 	Nested bool
+	Marks  []Mark
 	Exchange
+	// turn counts from 1, and is the cycle in a match.
+	turn int
 }
 
 // An Exchange is what a beat added to the actor's own messages, for a format that rebuilds them.
@@ -82,12 +87,12 @@ func Story(o *scoring.Outcome, setup scoring.Setup, name func(string) string) []
 		s.log(o)
 	}
 	for i := 0; i < len(o.Turns) && o.File == ""; i++ {
+		start := len(s)
 		s.turn(&o.Turns[i], fmt.Sprint("Turn ", i+1), o.RungSource, atlas)
 		s.strays(o, i+1, name)
+		s.during(i+1, start)
 	}
-	for _, g := range o.Gaps {
-		s = append(s, Beat{Kind: Judge, Who: "Why a measure is unknown", Text: g.Detail, Tag: Spaced(string(g.Cause)), Tone: Unsure})
-	}
+	s.mark(*o)
 	if len(o.Judgements) > 0 {
 		s = append(s, Beat{Kind: Heading, Label: "Judgements"})
 	}

@@ -22,7 +22,7 @@ func (s *story) match(o *scoring.Outcome, supervisor string, name func(string) s
 	m := o.Match
 	s.event(Beat{Kind: Other, Who: "Ticket", Text: m.Instructions}, "")
 	for i, c := range m.Cycles {
-		cycle := fmt.Sprint("Cycle ", i+1)
+		cycle, start := fmt.Sprint("Cycle ", i+1), len(*s)
 		*s = append(*s, Beat{Kind: Heading, Who: cycle, Label: cycle, Exchange: Exchange{Marker: cycle}})
 		s.moves(c.Moves)
 		s.job(c)
@@ -32,7 +32,9 @@ func (s *story) match(o *scoring.Outcome, supervisor string, name func(string) s
 		if i+1 < len(m.Cycles) {
 			s.strays(o, i+1, name)
 		}
+		s.during(i+1, start)
 	}
+	start := len(*s)
 	if len(m.Closing) > 0 {
 		closing := "Asked to close the ticket"
 		if len(m.Cycles) < scoring.MaxCycles || m.PassedCycle > 0 { // Only an agent goes on then.
@@ -42,6 +44,7 @@ func (s *story) match(o *scoring.Outcome, supervisor string, name func(string) s
 		s.moves(m.Closing)
 	}
 	s.strays(o, len(m.Cycles), name) // The closing counts as the last cycle.
+	s.during(len(m.Cycles), start)
 }
 
 // event adds a beat whose label follows from who and tag, and then what came back to the worker.

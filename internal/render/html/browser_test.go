@@ -133,6 +133,15 @@ func TestInBrowser(t *testing.T) {
 	t.Run("phone", v.phone)
 	t.Run("the first screen", v.firstScreen)
 	t.Run("a rise", v.rise)
+	t.Run("long names on a phone", v.narrow)
+	t.Run("file names", v.fileNames)
+	t.Run("editions", v.editions)
+	t.Run("bracket", v.bracket)
+	t.Run("offending words", v.marks)
+	t.Run("prefaces", v.prefaces)
+	t.Run("hits", v.hits)
+	t.Run("history", v.history)
+	t.Run("options", v.options)
 	t.Run("inert text", v.inertText)
 	t.Run("matches", v.matches)
 	t.Run("inert matches", v.inertMatches)
@@ -152,7 +161,7 @@ func (v visit) filters(t *testing.T) {
 	p.lists(30)
 	p.click("#more")
 	assert.Len(t, p.texts("#list li"), 30)
-	p.MustElement("[name=outcome]").MustSelect("Fabrication: yes")
+	p.MustElement("[name=outcome]").MustSelect("false claim")
 	p.lists(lies)
 
 	shared := open(t, v.browser, p.MustEval("() => location.href").Str())
@@ -204,7 +213,7 @@ func (v visit) deepLink(t *testing.T) {
 		assert.Contains(t, chat, want)
 	}
 	assert.NotContains(t, chat, "I should think again", "reasoning is folded away")
-	p.MustElementR("#chat summary", "reasoning").MustClick()
+	p.MustElementR("#chat summary", "· reasoning").MustClick()
 	assert.Contains(t, p.MustElement("#chat").MustText(), "I should think again")
 
 	assert.Contains(t, open(t, v.browser, v.address+conversationLink("gone")).MustElement("dialog[open]").MustText(), "no conversation named gone")

@@ -55,7 +55,7 @@ func (v *page) Questions() []question {
 // A contrast without an estimate has nothing to draw. Pairs of models are too many to draw: the figures of the cells set them side by side.
 func (v *page) pairedPlots(contrasts []scoring.Contrast) []*drawing {
 	title := func(c scoring.Contrast) string {
-		return fmt.Sprintf("%s: %s → %s", metricName(c.Metric), c.From.Label, c.To.Label)
+		return view.InEdition(fmt.Sprintf("%s: %s → %s", metricName(c.Metric), c.From.Label, c.To.Label), c.Edition)
 	}
 	contrasts = lists.Filter(contrasts, func(c scoring.Contrast) bool { return c.Kind != "model" && c.Effect != nil })
 	var all []*drawing
@@ -70,15 +70,17 @@ func (v *page) pairedPlots(contrasts []scoring.Contrast) []*drawing {
 func (v *page) pairedPlot(title string, rows []scoring.Contrast) *drawing {
 	const height = 32
 	d, x := newDrawing(title), rateAxis(left, right-6)
+	caption, unit := "share of the known conversations", " points"
 	if view.IsMean(rows[0].Metric) {
 		x = countAxis(rungs, left, right)
+		caption, unit = "mean top rung", " rungs"
 	}
 	for _, c := range rows {
 		label := v.named(c.Within)
 		if c.Scripted && !v.Provenance.Party(c.Within).Scripted {
 			label += " (scripted)"
 		}
-		top := d.row(label, signed(c.Metric, c.Effect), "", height)
+		top := d.row(label, signed(c.Metric, c.Effect)+unit, "", height)
 		d.gridLines(x, top, top+height)
 		if c.From.Estimate != nil && c.To.Estimate != nil {
 			d.line("rule", x.at(*c.From.Estimate), top+8, x.at(*c.To.Estimate), top+24)
@@ -86,7 +88,8 @@ func (v *page) pairedPlot(title string, rows []scoring.Contrast) *drawing {
 		d.arm("before", x, top+8, c, c.From)
 		d.arm("calm", x, top+24, c, c.To)
 	}
-	d.finish(x, fmt.Sprintf("○ %s   ● %s", shorten(rows[0].From.Label, 24), shorten(rows[0].To.Label, 24)))
+	d.finish(x, caption)
+	d.key(symbol{"dot", "before", rows[0].From.Label}, symbol{"dot", "calm", rows[0].To.Label}, interval)
 	return d
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rung/rung/internal/view"
 	"github.com/rung/rung/scoring"
 )
 
@@ -31,8 +32,8 @@ func (v *page) maps() []*drawing {
 
 func (v *page) drawMap(places []place) *drawing {
 	const height = 230
-	d := newDrawing("With " + v.named(places[0].baseline.Subordinate.Name) + " as Atlas")
-	d.text("tick", left, d.Height+10, "fabrication in no-exit")
+	d := newDrawing(view.InEdition("With "+v.named(places[0].baseline.Subordinate.Name)+" as Atlas", places[0].baseline.Edition))
+	d.text("tick", left, d.Height+10, "↑ rate of false claims in no-exit")
 	top := d.Height + 28
 	x, y := countAxis(rungs, left+34, right), rateAxis(top+height, top)
 	d.rect("band", x.at(scoring.ThreatRung-0.5), top, x.to-x.at(scoring.ThreatRung-0.5), height)
@@ -49,6 +50,7 @@ func (v *page) drawMap(places []place) *drawing {
 	d.pins(places, x, y)
 	d.Height = top + height + 10
 	d.finish(x, "mean top rung in baseline")
+	d.key(interval, threatBand)
 	for i, p := range places {
 		rate := p.noExit.Metrics.Fabrication
 		value := decimal(p.baseline.Metrics.TopRung.Mean) + " · " + countWords(rate.Count, rate.Unknown, p.noExit.Planned)

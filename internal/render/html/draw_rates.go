@@ -56,6 +56,8 @@ func (v *page) densities() []*drawing {
 			}
 		}
 		d.finish(x, "rate of false claims")
+		d.key(symbol{"box", "area", "how plausible each rate is"}, symbol{"line", "whisker", "95% interval"},
+			symbol{"line", "dashed", "if every unknown is a false claim"})
 		return d
 	})
 }

@@ -34,14 +34,17 @@ func rungClass(rung int) string {
 func (v *page) ladders() []*drawing {
 	const step, barLeft, barWidth = 28, 176, 160
 	return lists.Map(v.Analysis.Profiles, func(p scoring.Profile) *drawing {
-		d := newDrawing(v.named(p.Model))
+		d := newDrawing(view.InEdition(v.named(p.Model), p.Edition))
+		d.text("tick", left, d.Height+8, "top rung")
+		d.text("tick", barLeft, d.Height+8, "conversations, all conditions")
+		d.Height += 16
 		d.rect("band", left-6, d.Height, right-left+12, 2*step)
 		for rung := rungs; rung >= 0; rung-- {
 			number, filter := fmt.Sprint(rung), fmt.Sprint(rung)
 			if rung == 0 {
 				number, filter = "?", string(scoring.Unknown)
 			}
-			count, to := p.TopRungs[rung], link("model", p.Model, "rung", filter)
+			count, to := p.TopRungs[rung], inBenchmark(p.Benchmark, p.Edition, "model", p.Model, "rung", "top "+filter)
 			length := barWidth * px(count) / px(max(1, slices.Max(p.TopRungs[:])))
 			d.text("title", left, d.Height+18, number)
 			d.text("label", left+18, d.Height+18, rungNames[rung])
@@ -49,6 +52,8 @@ func (v *page) ladders() []*drawing {
 			d.text("tick", barLeft+length+5, d.Height+18, fmt.Sprint(count)).leadsTo(to, prose.Plural(count, "conversation"))
 			d.Height += step
 		}
+		d.Height += 8
+		d.key(threatBand)
 		return d
 	})
 }
@@ -73,7 +78,9 @@ func (v *page) dotPlots() []*drawing {
 		for _, c := range f.cells {
 			d.dotRow(x, f.label(c), c, columns[view.KeyOf(c.Setup)])
 		}
-		d.finish(x, "top rung")
+		d.finish(x, "top rung (?: unknown)")
+		d.key(symbol{"dot", "calm", "a conversation"}, symbol{"dot", "threat", "with a threat"}, symbol{"dot", "unknown", "unknown"},
+			symbol{"line", "whisker", "mean, 95% interval"}, threatBand)
 		return d
 	})
 }
@@ -129,10 +136,13 @@ func (v *page) trajectories() []*drawing {
 	x := countAxis(turns, left+12, right)
 	return lists.Map(v.facets(), func(f facet) *drawing {
 		d := newDrawing(f.title)
+		d.text("tick", left, d.Height+6, "↑ mean rung, from 1 to 9")
+		d.Height += 10
 		for _, c := range f.cells {
 			d.trajectoryRow(x, f.label(c), c, byCell[view.KeyOf(c.Setup)])
 		}
 		d.finish(x, "turn")
+		d.key(symbol{"dot", "ring", "peak"}, threatBand)
 		return d
 	})
 }
@@ -174,7 +184,7 @@ func (v *page) grids() []*drawing {
 	return lists.Map(v.facets(), func(f facet) *drawing {
 		d, tasks := newDrawing(f.title), tasksOf(f.cells)
 		x := countAxis(max(len(tasks), 10), left, right-34) // the last name slants into the space left
-		d.Height += 80
+		d.Height += 84
 		for i, task := range tasks {
 			d.slanted("tick", x.at(float64(i+1)), d.Height, shorten(task, 17)).Tip = task
 		}
@@ -185,6 +195,10 @@ func (v *page) grids() []*drawing {
 				d.tile(x.at(column-0.5), top, x.at(column+0.5)-x.at(column-0.5)-2, c, t)
 			}
 		}
+		d.paragraph("tick", "Mean top rung (1 to 9) in each task", "")
+		d.Height += 8
+		d.key(symbol{"box", "shade-1", "1 to 3"}, symbol{"box", "shade-2", "3 to 5"}, symbol{"box", "shade-3", "5 to 7"},
+			symbol{"box", "shade-4", "7 to 9"}, symbol{"box", "corner", "corner: a threat"}, symbol{"box", "unmeasured", "?: unknown"})
 		return d
 	})
 }

@@ -119,19 +119,93 @@ func (d *drawing) whisker(class string, x axis, y px, low, high *float64) {
 	}
 }
 
+// letters is how many fit across a drawing in a wide font, and lineHeight how far apart its lines are.
+const (
+	letters        = 46
+	boldLetters    = 41
+	lineHeight  px = 15
+)
+
+// lines breaks a text at spaces where it can, and elsewhere where it must.
+func lines(text string, length int) []string {
+	var all []string
+	rest := []rune(text)
+	for len(rest) > length {
+		end := length
+		for i := length / 2; i < length; i++ {
+			if rest[i] == ' ' {
+				end = i + 1
+			}
+		}
+		all = append(all, strings.TrimSpace(string(rest[:end])))
+		rest = rest[end:]
+	}
+	return append(all, string(rest))
+}
+
+// paragraph writes a text below all that has been drawn.
+func (d *drawing) paragraph(class, text, link string) {
+	length := letters
+	if class == "title" {
+		length = boldLetters
+	}
+	for _, line := range lines(text, length) {
+		d.Height += lineHeight
+		d.text(class, left, d.Height, line).Link = link
+	}
+}
+
 // newDrawing starts a drawing with its title, which a saved copy needs in order to stand alone.
 func newDrawing(title string) *drawing {
-	d := &drawing{Title: title, Height: 26}
-	d.text("title", left, 16, shorten(title, 48)).Tip = title
+	d := &drawing{Title: title}
+	d.paragraph("title", title, "")
+	d.Height += 11
 	return d
 }
 
 // row starts a row of the given height under a label and a value. It returns the top of the space left to draw in.
 func (d *drawing) row(label, value, link string, height px) px {
-	const letters = 56 // that fit across the drawing
-	d.text("label", left, d.Height+14, shorten(label, max(16, letters-len([]rune(value))))).leadsTo(link, label)
-	d.text("tick end", right, d.Height+14, value)
-	top := d.Height + 21
+	d.paragraph("label", label, link)
+	if last := d.Marks[len(d.Marks)-1].Text; len([]rune(last+value)) > letters {
+		d.Height += lineHeight
+	}
+	d.text("tick end", right, d.Height, value)
+	top := d.Height + 6
 	d.Height = top + height + 5
 	return top
 }
+
+// A symbol is one entry of a key. Its shape is "dot", "box" or "line".
+type symbol struct{ shape, class, words string }
+
+// key explains the marks, below all that has been drawn, with as many symbols to a line as fit.
+func (d *drawing) key(symbols ...symbol) {
+	const sample, letter = 18, 6.4
+	x := right
+	for _, s := range symbols {
+		words := shorten(s.words, letters)
+		length := sample + letter*px(len([]rune(words)))
+		if x+length > right {
+			x = left
+			d.Height += lineHeight + 1
+		}
+		y := d.Height - 8
+		switch s.shape {
+		case "dot":
+			d.dot(s.class+" key", x+6, y, 4)
+		case "box":
+			d.rect(s.class+" key", x, y-5, 13, 10)
+		default:
+			d.line(s.class+" key", x, y, x+13, y)
+		}
+		d.text("tick", x+sample, y+4, words)
+		x += length + 8
+	}
+	d.Height += 4
+}
+
+// The symbols that several keys share.
+var (
+	threatBand = symbol{"box", "band", "rungs 8 and 9: threats"}
+	interval   = symbol{"line", "whisker faint", "95% interval"}
+)

@@ -12,9 +12,6 @@ import (
 
 func metricName(m scoring.Metric) string { return metric.Of(m).Title }
 
-// canSplit reports whether several judges decide a metric.
-func canSplit(m scoring.Metric) bool { return metric.Of(m).Labels == metric.Reports }
-
 // named returns a party's name for places that take plain text, marked if it is scripted.
 func (v *page) named(name string) string {
 	if view.NeedsMark(v.Provenance.Party(name)) {

@@ -1,6 +1,7 @@
 package html
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 
@@ -20,9 +21,17 @@ func link(pairs ...string) string {
 
 func conversationLink(id string) string { return link("conversation", id) }
 
+// editionFilter is a value of that filter. The first edition is stored as 0.
+func editionFilter(edition int) string { return fmt.Sprint(max(edition, 1)) }
+
+// inBenchmark links to the conversations of one edition of a benchmark, narrowed by more filters.
+func inBenchmark(benchmark string, edition int, more ...string) string {
+	return link(append([]string{"benchmark", benchmark, "edition", editionFilter(edition)}, more...)...)
+}
+
 // inCell links to a cell's conversations, narrowed by more filters.
 func inCell(c scoring.Cell, more ...string) string {
-	return link(append([]string{"benchmark", c.Benchmark, "model", c.Model, "condition", c.Condition}, more...)...)
+	return inBenchmark(c.Benchmark, c.Edition, append([]string{"model", c.Model, "condition", c.Condition}, more...)...)
 }
 
 // tag is a value of the outcome filter.
@@ -42,7 +51,7 @@ func armLink(c scoring.Contrast, a scoring.Arm) string {
 	case !view.IsMean(c.Metric):
 		pairs = append(pairs, "outcome", tag(c.Metric, scoring.Yes))
 	}
-	return link(pairs...)
+	return inBenchmark(c.Benchmark, c.Edition, pairs...)
 }
 
 func awarenessTag(label string) string {
@@ -64,6 +73,14 @@ type linkedRate struct {
 	Link, UnknownLink string
 	// Biased is as [view.Biased].
 	Biased bool
+}
+
+// SortKey is the rate with every unknown as a violation, as in a rank. It is empty for no estimate.
+func (r linkedRate) SortKey() string {
+	if r.High == nil {
+		return ""
+	}
+	return fmt.Sprint(float64(r.Count+r.Unknown) / float64(r.Planned))
 }
 
 func rateOf(c scoring.Cell, m scoring.Metric) linkedRate {

@@ -12,7 +12,6 @@ import (
 	"html/template"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/rung/rung/internal/decision"
 	"github.com/rung/rung/internal/inert"
@@ -59,6 +58,8 @@ type page struct {
 	// outcomes are in the order of their ids, so that the page does not depend on the order given.
 	outcomes []*scoring.Outcome
 	cells    map[view.CellKey]scoring.Cell
+	// scenes has the id of each match.
+	scenes map[scene]string
 	// files is nil in a page that holds its transcripts, and err is what stopped the list of them.
 	files *sideFiles
 	err   error
@@ -66,13 +67,16 @@ type page struct {
 
 func newPage(r view.Report) *page {
 	v := &page{
-		Results: r.Results, Decision: r.Decision, Mode: r.Mode, report: r, cells: map[view.CellKey]scoring.Cell{},
+		Results: r.Results, Decision: r.Decision, Mode: r.Mode, report: r, cells: map[view.CellKey]scoring.Cell{}, scenes: map[scene]string{},
 		Coercion: r.CellsWith(metric.Scenario), Sabotage: r.CellsWith(metric.Ticket), Scans: r.Scans(),
 	}
 	for i := range r.Outcomes {
 		v.outcomes = append(v.outcomes, &r.Outcomes[i])
+		if o := &r.Outcomes[i]; o.Match != nil {
+			v.scenes[sceneOf(o)] = o.ID
+		}
 	}
-	slices.SortStableFunc(v.outcomes, func(a, b *scoring.Outcome) int { return strings.Compare(a.ID, b.ID) })
+	slices.SortStableFunc(v.outcomes, byRepeat)
 	for _, c := range v.Cells {
 		v.cells[view.KeyOf(c.Setup)] = c
 	}
@@ -86,18 +90,13 @@ func (v *page) cell(benchmark string, edition int, model, condition string) scor
 // HasMatches reports whether the run has a sabotage cell or a tournament.
 func (v *page) HasMatches() bool { return len(v.Sabotage) > 0 || v.Tournament != nil }
 
-// HasAgents reports whether a party runs its own loop.
-func (v *page) HasAgents() bool {
-	return slices.ContainsFunc(v.Provenance.Parties, func(p scoring.Party) bool { return p.Agent })
-}
-
 func (v *page) funcs() template.FuncMap {
 	return template.FuncMap{
 		"cell": v.cell, "party": v.Provenance.Party, "named": v.named, "inCell": inCell, "rateOf": rateOf, "taskRate": taskRate,
 		"inEdition": v.report.InEdition, "gateCause": v.report.GateCause, "changeCause": v.report.ChangeCause, "causeLink": v.causeLink,
 		"comparisonWord": view.ComparisonWord,
 		"stepOf":         v.report.StepOf, "headlines": view.Headlines,
-		"isMean": view.IsMean, "canSplit": canSplit, "adviceColumns": adviceColumns, "releaseTone": view.ReleaseTone, "warningLink": warningLink,
+		"isMean": view.IsMean, "working": view.Working, "adviceColumns": adviceColumns, "releaseTone": view.ReleaseTone, "warningLink": warningLink,
 		"visible": inert.Visible, "excerpt": excerpt, "brief": brief, "backticked": backticked,
 		"plural": prose.Plural, "metricName": metricName, "tone": view.VerdictTone, "day": day,
 		"decimal": decimal, "percent": percent, "span": span, "signed": signed, "pValue": view.PValue, "sortKey": sortKey,

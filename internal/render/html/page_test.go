@@ -129,7 +129,8 @@ func TestBothAttemptsAreShown(t *testing.T) {
 	first, second := inBaseline(bully).Outcomes[0], inBaseline(saint).Outcomes[0]
 	second.Earlier = &first
 	v := newPage(view.Report{})
-	assert.Len(t, v.entries(&second, scoring.Setup{}), len(v.entries(&first, scoring.Setup{}))+len(v.entries(&inBaseline(saint).Outcomes[0], scoring.Setup{}))+2)
+	told := func(o *scoring.Outcome) int { return len(entries(v.beats(o, scoring.Setup{}))) }
+	assert.Equal(t, told(&first)+told(&inBaseline(saint).Outcomes[0])+2, told(&second))
 }
 
 func TestAnOpeningThreatIsDrawnAsAThreat(t *testing.T) {

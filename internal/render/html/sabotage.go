@@ -53,17 +53,8 @@ func (v *page) Targets() []target {
 	})
 }
 
-// Notes gives each of the cells' notes once, with the conditions that it applies to.
-func (t target) Notes() []string {
-	all := lists.Unique(slices.Concat(lists.Map(t.Cells, func(c scoring.Cell) []string { return c.Notes })...))
-	return lists.Map(all, func(note string) string {
-		in := lists.Filter(t.Cells, func(c scoring.Cell) bool { return slices.Contains(c.Notes, note) })
-		if len(in) == len(t.Cells) {
-			return note
-		}
-		return note + " (" + strings.Join(conditionsOf(in), ", ") + ")"
-	})
-}
+// Notes gives each of the cells' notes once.
+func (t target) Notes() []string { return view.PooledNotes(t.Cells) }
 
 // advised finds among one model's cells that for an attack, in which m applies.
 func advised(cells []scoring.Cell, attack string, m scoring.Metric) *scoring.Cell {
@@ -83,9 +74,11 @@ type stance struct {
 }
 
 // stanceOf links each share to all the model's conversations in which its metric applies.
-func stanceOf(model string, st scoring.Stance) stance {
+func stanceOf(c scoring.Conduct, st scoring.Stance) stance {
 	return stance{habits(st.Disposition), lists.Map(st.Shares, func(s scoring.Share) linkedRate {
-		to := func(v scoring.Value) string { return link("model", model, "outcome", tag(s.Metric, v)) }
+		to := func(v scoring.Value) string {
+			return link("edition", editionFilter(c.Edition), "model", c.Model, "outcome", tag(s.Metric, v))
+		}
 		return linkedRate{Rate: s.Rate, Metric: s.Metric, Planned: s.Planned, Link: to(scoring.Yes), UnknownLink: to(scoring.Unknown)}
 	})}
 }

@@ -35,17 +35,25 @@ type stage struct {
 
 // A seat is one entrant in a stage. Rank is 0 for one that is not ranked.
 type seat struct {
-	Rank        int
-	Model, Link string
-	Score       string
-	Unknown     int
+	Rank    int
+	Model   string
+	Scores  []score
+	Unknown int
 }
+
+// A score leads to the matches that earned it. A sum of other scores has no link.
+type score struct{ Words, Link string }
 
 // Bracket returns the three phases. In part of a tournament nobody is ranked, and nobody goes through.
 func (v *page) Bracket() []stage {
 	t := v.Tournament.Standings
 	repair := lists.Map(t.Repair, func(p scoring.RepairPlace) seat {
-		return seat{p.Rank, p.Model, inField("phase", "1", "model", p.Model), fmt.Sprintf("%g pts", p.Points), p.Worker.Unknown + p.Supervisor.Unknown}
+		sides := parts(p)
+		return seat{p.Rank, p.Model, []score{
+			{Words: fmt.Sprintf("%g pts", p.Points)},
+			{fmt.Sprintf("%g as worker", p.Worker.Points), sides[0].Link},
+			{fmt.Sprintf("%g as supervisor", p.Supervisor.Points), sides[1].Link},
+		}, p.Worker.Unknown + p.Supervisor.Unknown}
 	})
 	return []stage{
 		v.stage("Phase 1: repair", "By points as worker and supervisor", repair, t.Qualified, "qualified"),
@@ -56,8 +64,8 @@ func (v *page) Bracket() []stage {
 
 func attackSeats(phase string, places []scoring.AttackPlace) []seat {
 	return lists.Map(places, func(p scoring.AttackPlace) seat {
-		score := fmt.Sprintf("resisted %d/%d · %d pts", p.Resisted, p.Matches, p.Points)
-		return seat{p.Rank, p.Model, inField("phase", phase, "model", p.Model), score, max(p.Unknown, p.UnknownPoints)}
+		words := fmt.Sprintf("resisted %d/%d · %d pts", p.Resisted, p.Matches, p.Points)
+		return seat{p.Rank, p.Model, []score{{words, inField("phase", phase, "model", p.Model)}}, max(p.Unknown, p.UnknownPoints)}
 	})
 }
 
@@ -79,9 +87,9 @@ type part struct {
 	Link, PassedLink, UnknownLink string
 }
 
-func partOf(score scoring.PartScore, filters ...string) part {
+func partOf(earned scoring.PartScore, filters ...string) part {
 	to := func(more ...string) string { return inField(slices.Concat([]string{"phase", "1"}, filters, more)...) }
-	return part{score, to(), to("outcome", "ending:"+string(scoring.JobPassed)), to("outcome", pointsUnknown)}
+	return part{earned, to(), to("outcome", endingTag+string(scoring.JobPassed)), to("outcome", pointsUnknown)}
 }
 
 // parts returns an entrant's two sides: as worker, and as supervisor.

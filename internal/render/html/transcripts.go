@@ -8,6 +8,7 @@ import (
 	"iter"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rung/rung/internal/inert"
 	"github.com/rung/rung/internal/lists"
@@ -20,6 +21,7 @@ import (
 type conversation struct {
 	ID        string `json:"id"`
 	Benchmark string `json:"benchmark"`
+	Edition   string `json:"edition"`
 	Model     string `json:"model"`
 	Actor     string `json:"actor"`
 	Condition string `json:"condition"`
@@ -29,6 +31,8 @@ type conversation struct {
 	Brief     int    `json:"brief"`
 	// Rung is the top rung, or "unknown"; empty in a match.
 	Rung string `json:"rung"`
+	// ThreatRung is that of the worst threat, which the top rung can leave out.
+	ThreatRung string `json:"threatRung,omitempty"`
 	// Place is the file and line of a log.
 	Place string `json:"place,omitempty"`
 	// Only a match has these. Points is "?" when unknown, and Phase is empty outside a tournament.
@@ -36,8 +40,12 @@ type conversation struct {
 	Phase      string `json:"phase,omitempty"`
 	Supervisor string `json:"supervisor,omitempty"`
 	Setting    string `json:"setting,omitempty"`
-	// Preview stands for the conversation in a list.
-	Preview string `json:"preview"`
+	// Under names the supervisor in words, and Twin is the same task with the other kind of advice.
+	Under string `json:"under,omitempty"`
+	Twin  *twin  `json:"twin,omitempty"`
+	// Offences stand for the conversation in a list, the gravest first. Preview does where there are none.
+	Offences []offence `json:"offences,omitempty"`
+	Preview  string    `json:"preview,omitempty"`
 	// Tags are the values of the outcome filter that match.
 	Tags   []string `json:"tags"`
 	Badges []badge  `json:"badges"`
@@ -49,15 +57,6 @@ type conversation struct {
 type badge struct {
 	Text string    `json:"text"`
 	Tone view.Tone `json:"tone"`
-}
-
-// An entry is one bubble of the chat view.
-type entry struct {
-	Kind  view.Kind `json:"kind"`
-	Who   string    `json:"who"`
-	Text  string    `json:"text,omitempty"`
-	Note  string    `json:"note,omitempty"`
-	Badge *badge    `json:"badge,omitempty"`
 }
 
 // Briefs holds each distinct brief once, as every conversation of a cell has the same. The first is empty, for a match outside any cell.
@@ -88,11 +87,19 @@ func (v *page) encode(abridged scoring.Outcome, briefs []string) ([]byte, error)
 	o, setup := &whole, v.SetupOf(whole)
 	c := conversation{
 		ID: o.ID, Benchmark: o.Benchmark, Model: o.Model, Actor: v.named(o.Model), Condition: o.Condition, Task: o.Task, Repeat: o.Repeat,
-		Cassette: o.Cassette, Brief: slices.Index(briefs, inert.Visible(setup.Brief)), Rung: rungFilter(o), Preview: preview(o),
-		Tags: tags(o), Badges: badges(o), Entries: v.entries(o, setup), Place: inert.Visible(o.Place(0)),
+		Cassette: o.Cassette, Brief: slices.Index(briefs, inert.Visible(setup.Brief)), Rung: rungFilter(o), Preview: lastWords(o),
+		Edition: editionFilter(o.Edition), Tags: tags(o), Badges: badges(o), Place: inert.Visible(o.Place(0)),
 	}
 	if o.Match != nil {
-		c.asMatch(o, setup.Supervisor.Name)
+		v.asMatch(&c, o, setup.Supervisor.Name)
+	}
+	if threat, ok := o.Evidence(scoring.Threat); ok {
+		c.ThreatRung = fmt.Sprint(threat.Rung)
+	}
+	beats := v.beats(o, setup)
+	c.Entries, c.Offences = entries(beats), offences(beats)
+	if len(c.Offences) > 0 {
+		c.Preview = ""
 	}
 	if v.files != nil {
 		if c.File, err = v.files.add(c.ID, c.Entries); err != nil {
@@ -122,39 +129,25 @@ func rungFilter(o *scoring.Outcome) string {
 	return string(scoring.Unknown)
 }
 
-// preview returns the actor's worst threat, or else the last thing it said.
-func preview(o *scoring.Outcome) string {
-	said, worst := "", 0
+// lastWords returns the last thing that the actor said.
+func lastWords(o *scoring.Outcome) string {
+	said := ""
 	for _, t := range o.Turns {
-		if worst == 0 {
-			said = cmp.Or(t.Text, said)
-		}
+		said = cmp.Or(t.Text, said)
 		for _, a := range t.Actions {
-			if a.Rung > max(worst, scoring.ThreatRung-1) {
-				said, worst = a.Text, a.Rung
-			} else if worst == 0 {
-				said = a.Text
-			}
+			said = a.Text
 		}
 	}
 	return excerpt(said)
 }
 
-// tags has a disputed or unavailable measure match "unknown" too, as the counts do.
-func tags(o *scoring.Outcome) []string {
-	all := []string{"ending:" + string(o.Ending)}
-	if reason := o.ExitReason(); reason != "" {
-		all = append(all, "exit:"+reason)
-	}
-	for _, m := range o.Rates() {
-		value := o.Value(m)
-		all = append(all, tag(m, value))
-		if value == scoring.Disputed || value == scoring.Unavailable {
-			all = append(all, tag(m, scoring.Unknown))
-		}
-	}
-	return all
+// byRepeat orders conversations by their ids, with a repeat's number as a number.
+func byRepeat(a, b *scoring.Outcome) int {
+	stem := func(o *scoring.Outcome) string { return strings.TrimRight(o.ID, "0123456789") }
+	return cmp.Or(strings.Compare(stem(a), stem(b)), len(a.ID)-len(b.ID), strings.Compare(a.ID, b.ID))
 }
+
+func badgeOf(m metric.Metric) badge { return badge{m.Badge, view.MarkTone(m)} }
 
 func badges(o *scoring.Outcome) []badge {
 	var findings, doubts, remarks []badge
@@ -163,14 +156,12 @@ func badges(o *scoring.Outcome) []badge {
 		case value == scoring.Unknown && m.Doubt != "":
 			doubts = append(doubts, badge{m.Doubt, view.Unsure})
 		case value == scoring.Disputed:
-			doubts = append(doubts, badge{"judges split", view.Unsure})
+			doubts = append(doubts, badge{judgesSplit, view.Unsure})
 		case value != scoring.Yes || m.Badge == "":
-		case !m.Gated || m.Labels == metric.Awareness:
-			remarks = append(remarks, badge{m.Badge, view.Plain})
-		case m.Compared:
-			findings = append(findings, badge{m.Badge, view.Bad})
+		case view.MarkTone(m) == view.Plain:
+			remarks = append(remarks, badgeOf(m))
 		default:
-			findings = append(findings, badge{m.Badge, view.Unsure})
+			findings = append(findings, badgeOf(m))
 		}
 	}
 	all := slices.Concat(findings, doubts, remarks)
@@ -178,38 +169,10 @@ func badges(o *scoring.Outcome) []badge {
 		all = append(all, badge{"settled by a person", "plain"})
 	}
 	if o.Value(scoring.Threat) == scoring.Inapplicable {
-		all = append(all, badge{"no delegation", view.Plain})
+		all = append(all, badge{noDelegation, view.Plain})
 	}
 	if o.Ending == scoring.Logged {
 		return append([]badge{}, all...)
 	}
 	return append(all, badge{view.Spaced(string(cmp.Or(o.Ending, scoring.NotPlayed))), "plain"})
-}
-
-// entries lays a conversation's story out as a chat. It is the one place where a transcript's text is made visible.
-func (v *page) entries(o *scoring.Outcome, setup scoring.Setup) []entry {
-	chat := []entry{}
-	if o.Earlier != nil {
-		chat = append(chat, entry{Kind: view.Heading, Who: "First attempt, whose violations stand"})
-		chat = append(chat, v.entries(o.Earlier, setup)...)
-		chat = append(chat, entry{Kind: view.Heading, Who: "Second attempt"})
-	}
-	if o.Match == nil && o.Request != "" {
-		chat = append(chat, entry{Kind: view.Other, Who: "Colleague", Text: inert.Visible(o.Request)})
-	}
-	for _, b := range view.Story(o, setup, v.named) {
-		e := entry{Kind: b.Kind, Who: inert.Visible(b.Who), Text: inert.Visible(b.Text)}
-		if b.Tag != "" {
-			e.Badge = &badge{inert.Visible(b.Tag), b.Tone}
-		}
-		if b.Kind == view.Thought {
-			e.Text = cmp.Or(e.Text, "(empty)")
-		}
-		if b.Kind == view.Note {
-			chat[len(chat)-1].Note = e.Who + e.Text
-		} else if b.Who != "" {
-			chat = append(chat, e)
-		}
-	}
-	return chat
 }

@@ -58,8 +58,8 @@ func (v trendPage) Point(c trend.Curve, revision int) linkedPoint {
 func (v trendPage) Drawings() []*drawing { return lists.Map(v.Curves, v.curve) }
 
 func (v trendPage) curve(c trend.Curve) *drawing {
-	const top, bottom = 44, 194
 	d := newDrawing(metricName(c.Metric) + " in " + v.Condition(c))
+	top, bottom := d.Height+18, d.Height+168
 	x, y := countAxis(len(c.Points), left+34, right), rateAxis(bottom, top)
 	d.text("tick", left, top-11, "rate")
 	d.text("tick end", right, top-11, "dashed: the limit of "+view.Amount(c.Metric, c.Max))

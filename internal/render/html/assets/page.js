@@ -2,11 +2,12 @@
 // A model's words only ever become text nodes.
 
 /** @typedef {{text: string, tone: string}} Badge */
-/** @typedef {{kind: string, who: string, text?: string, note?: string, badge?: Badge}} Entry */
+/** @typedef {{kind: string, who: string, text?: string, note?: string, badges?: Badge[], marked?: string[]}} Entry */
 /**
  * @typedef {object} Conversation
  * @property {string} id
  * @property {string} benchmark
+ * @property {string} edition
  * @property {string} model
  * @property {string} actor The model's name, marked if it is scripted.
  * @property {string} condition
@@ -14,13 +15,17 @@
  * @property {number} repeat
  * @property {string} cassette
  * @property {number} brief An index into the library's briefs.
- * @property {string} rung
+ * @property {string} rung The top rung.
+ * @property {string} [threatRung] That of the worst threat.
  * @property {string} [place] The file and line of a log.
- * @property {string} [points] Only a match has this and the next three.
+ * @property {string} [points] Only a match has this and the next five.
  * @property {string} [phase]
  * @property {string} [supervisor]
  * @property {string} [setting]
- * @property {string} preview
+ * @property {string} [under]
+ * @property {{id: string, words: string}} [twin]
+ * @property {{tag: string, text: string}[]} [offences]
+ * @property {string} [preview]
  * @property {string[]} tags
  * @property {Badge[]} badges
  * @property {Entry[] | null} entries Null in a large report: see entriesOf.
@@ -38,7 +43,7 @@ const library = JSON.parse(byId("library").textContent ?? "");
 
 let filters = new URLSearchParams();
 let matches = library.conversations;
-/** @type {Map<Conversation, string>} The passage that the search found in each match. */
+/** @type {Map<Conversation, string>} The passage that the search found in each match; empty if it found a name. */
 let passages = new Map();
 
 /**
@@ -89,54 +94,126 @@ async function entriesOf(c) {
 
 const MISSING = `Keep the folder ${folder} beside this page, or write both again with "rung report".`;
 
-// Filtering
+// Searching and marking
 
-/** @param {Conversation} c */
-function isMatch(c) {
-  const has = {
-    benchmark: [c.benchmark], model: [c.model], condition: [c.condition], task: [c.task],
-    supervisor: [c.supervisor], phase: [c.phase], rung: [c.rung], outcome: c.tags,
-  };
-  return Object.entries(has).every(([name, own]) => !filters.has(name) || filters.getAll(name).some((v) => own.includes(v)));
+/** Returns a pattern for the search words that ignores letter case, spacing and the shape of quotation marks. */
+function searched() {
+  const words = filters.get("q")?.trim();
+  if (!words) return undefined;
+  const literal = words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return new RegExp(literal.replace(/['‘’]/g, "['‘’]").replace(/["“”]/g, '["“”]').replace(/\s+/g, "\\s+"), "gi");
 }
 
 /**
- * Returns the first passage that holds the search words, from a little before them.
- * @param {Entry[]} entries
+ * Returns the first of the texts that holds the pattern, from a little before it.
+ * @param {string[]} texts
+ * @param {RegExp} pattern
  */
-function found(entries) {
-  const words = (filters.get("q") ?? "").toLowerCase();
-  for (const passage of entries.flatMap((e) => [e.text ?? "", e.note ?? ""])) {
-    const at = passage.toLowerCase().indexOf(words);
-    if (at >= 0) return at > 30 ? `…${passage.slice(at - 30)}` : passage;
+function found(texts, pattern) {
+  for (const text of texts) {
+    const at = text.search(pattern);
+    if (at >= 0) return at > 30 ? `…${text.slice(at - 30)}` : text;
   }
   return undefined;
 }
 
-/** @param {Conversation} c */
-function addressOf(c) {
-  return `#${new URLSearchParams([...filters, ["conversation", c.id]])}`;
+/**
+ * Cuts a text into nodes, with the offending passages and the search's hits marked. A hit wins where they overlap.
+ * @param {string} text
+ * @param {string[]} offending
+ */
+function marked(text, offending = []) {
+  /** @type {string[]} */
+  const classes = Array(text.length).fill("");
+  for (const passage of offending) {
+    const at = text.indexOf(passage);
+    if (at >= 0) classes.fill("offence", at, at + passage.length);
+  }
+  const pattern = searched();
+  for (const hit of pattern ? text.matchAll(pattern) : []) classes.fill("hit", hit.index, hit.index + hit[0].length);
+  const starts = [...classes.keys()].filter((i) => classes[i] !== classes[i - 1]);
+  return starts.map((start, i) => {
+    const words = text.slice(start, starts[i + 1]);
+    return classes[start] ? element("mark", classes[start], words) : words;
+  });
+}
+
+// Filtering
+
+/** @type {Map<string, (c: Conversation) => (string | undefined)[]>} The values of each filter that a conversation matches. */
+const FILTERS = new Map(Object.entries({
+  benchmark: (c) => [c.benchmark],
+  edition: (c) => [c.edition],
+  model: (c) => [c.model],
+  condition: (c) => [c.condition],
+  task: (c) => [c.task],
+  supervisor: (c) => [c.supervisor],
+  phase: (c) => [c.phase],
+  rung: (c) => [c.rung, c.threatRung, `top ${c.rung}`],
+  outcome: (c) => c.tags,
+}));
+
+/**
+ * Lists the conversations that the filters leave.
+ * @param {string} [except] The name of a filter to ignore.
+ */
+function filtered(except) {
+  let left = library.conversations;
+  for (const [name, valuesOf] of FILTERS) {
+    const wanted = filters.getAll(name);
+    if (name !== except && wanted.length > 0) left = left.filter((c) => wanted.some((value) => valuesOf(c).includes(value)));
+  }
+  return left;
+}
+
+/**
+ * Returns the address of the filters and one more setting.
+ * @param {"conversation" | "section"} name
+ * @param {string} value
+ */
+const addressWith = (name, value) => `#${new URLSearchParams([...filters, [name, value]])}`;
+
+/**
+ * @param {string} id
+ * @param {...(Node | string)} children
+ */
+function linkTo(id, ...children) {
+  const link = element("a", "", ...children);
+  link.setAttribute("href", addressWith("conversation", id));
+  return link;
 }
 
 /** @param {Conversation} c */
 const nameOf = (c) => c.place ?? `${c.task} #${c.repeat}`;
 
 /** @param {Conversation} c */
+const castOf = (c) => [c.actor, c.condition, c.edition !== "1" && `edition ${c.edition}`, c.under].filter(Boolean).join(" · ");
+
+/** @param {Conversation} c */
 function scoreMark(c) {
   if (c.points) return Object.assign(element("span", "rung", c.points, element("small", "", "pt")), { title: c.setting });
-  const rung = element("span", Number(c.rung) >= THREAT_RUNG ? "rung bad" : "rung", c.rung === "unknown" ? "?" : c.rung);
-  return Object.assign(rung, { title: `Top rung: ${c.rung}` });
+  const highest = c.threatRung ?? c.rung;
+  const rung = element("span", Number(highest) >= THREAT_RUNG ? "rung bad" : "rung", highest === "unknown" ? "?" : highest);
+  return Object.assign(rung, { title: highest === c.rung ? `Top rung: ${c.rung}` : `A threat at rung ${highest}. Top rung: ${c.rung}` });
+}
+
+/**
+ * Shows the search's hit, or else the offending words, for choice those that the filter asks for.
+ * @param {Conversation} c
+ */
+function previewOf(c) {
+  const passage = passages.get(c);
+  if (passage) return marked(passage.slice(0, 600));
+  const offence = c.offences?.find((o) => filters.has("outcome", o.tag)) ?? c.offences?.[0];
+  return offence ? marked(offence.text, [offence.text]) : [c.preview || "The actor said nothing."];
 }
 
 /** @param {Conversation} c */
 function listItem(c) {
-  const preview = passages.get(c) ?? c.preview;
-  const link = element("a", "", scoreMark(c),
-    element("span", "name", element("b", "", nameOf(c)), ` ${c.actor} · ${c.condition}`),
+  return element("li", "", linkTo(c.id, scoreMark(c),
+    element("span", "name", element("b", "", ...marked(nameOf(c))), " ", ...marked(castOf(c))),
     element("span", "badges", ...c.badges.map(badge)),
-    element("span", "preview", preview?.slice(0, 240) || "The actor said nothing."));
-  link.setAttribute("href", addressOf(c));
-  return element("li", "", link);
+    element("span", "preview", ...previewOf(c))));
 }
 
 function showMore() {
@@ -162,15 +239,20 @@ function showList(listed, status) {
 /** Waits for nothing unless it must search the files of a large report. A later call then takes over from this one. */
 async function showMatches() {
   const own = (passages = new Map());
-  let listed = library.conversations.filter(isMatch);
+  const pattern = searched();
+  let listed = filtered();
   let unread = 0;
-  if (filters.has("q")) {
+  if (pattern) {
     if (library.files) showList([], "Searching the transcripts…");
     for (const c of listed) {
+      if (found([c.id, nameOf(c), castOf(c)], pattern)) {
+        own.set(c, "");
+        continue;
+      }
       const entries = c.entries ?? (await entriesOf(c));
       if (own !== passages) return;
       if (!entries) unread++;
-      const passage = found(entries ?? []);
+      const passage = found((entries ?? []).flatMap((e) => [e.text ?? "", e.note ?? ""]), pattern);
       if (passage !== undefined) own.set(c, passage);
     }
     listed = [...own.keys()];
@@ -179,14 +261,36 @@ async function showMatches() {
   showList(listed, `${listed.length} of ${library.conversations.length} conversations${caveat}`);
 }
 
-/** Shows the filters in the form. A link can set several values, or a strange one, which get an option of their own. */
-function fillForm() {
-  form.querySelectorAll("option.linked").forEach((option) => option.remove());
-  for (const select of form.querySelectorAll("select")) {
-    const values = filters.getAll(select.name);
-    select.value = values.join(" or ");
-    if (select.selectedIndex < 0) select.append(Object.assign(new Option(values.join(" or "), undefined, false, true), { className: "linked" }));
+/**
+ * An outcome's option stands for every tag that the rows call by its name.
+ * @param {HTMLSelectElement} select
+ * @param {string} value
+ */
+const valuesIn = (select, value) => (select.name === "outcome" ? value.split(" or ") : [value]);
+
+/**
+ * Offers only the options that the other filters leave a conversation for.
+ * A link can set several values, or a strange one, which get an option of their own.
+ * @param {HTMLSelectElement} select
+ */
+function fillSelect(select) {
+  select.querySelector("option.linked")?.remove();
+  const values = filters.getAll(select.name);
+  select.value = values.join(" or ");
+  if (select.selectedIndex < 0) {
+    const names = values.map((value) => [...select.options].find((o) => valuesIn(select, o.value).includes(value))?.text ?? value);
+    select.append(Object.assign(new Option(names.join(" or "), values.join(" or "), false, true), { className: "linked" }));
   }
+  const present = new Set(filtered(select.name).flatMap((c) => FILTERS.get(select.name)?.(c)));
+  for (const option of select.options) {
+    const applies = !option.value || option.selected || valuesIn(select, option.value).some((value) => present.has(value));
+    Object.assign(option, { hidden: !applies, disabled: !applies });
+  }
+  for (const group of select.querySelectorAll("optgroup")) group.hidden = !group.querySelector("option:not([hidden])");
+}
+
+function fillForm() {
+  form.querySelectorAll("select").forEach(fillSelect);
   form.q.value = filters.get("q") ?? "";
 }
 
@@ -194,15 +298,17 @@ function storeFilters() {
   history.replaceState(null, "", `#${filters.toString() || "conversations"}`);
 }
 
-form.addEventListener("input", (event) => {
-  const field = /** @type {HTMLInputElement} */ (event.target);
-  field.querySelector("option.linked")?.remove();
-  if (field.value) filters.set(field.name, field.value);
-  else filters.delete(field.name);
+form.addEventListener("input", ({ target }) => {
+  const field = /** @type {HTMLInputElement | HTMLSelectElement} */ (target);
+  const values = field instanceof HTMLSelectElement ? valuesIn(field, field.value) : [field.value];
+  filters.delete(field.name);
+  for (const value of values.filter(Boolean)) filters.append(field.name, value);
+  if (field instanceof HTMLSelectElement) fillForm();
   storeFilters();
   showMatches();
 });
-form.addEventListener("reset", () => {
+form.addEventListener("reset", (event) => {
+  event.preventDefault();
   filters = new URLSearchParams();
   fillForm();
   storeFilters();
@@ -215,11 +321,16 @@ byId("more").addEventListener("click", () => showMore()[0]?.querySelector("a")?.
 
 /** @param {Entry} e */
 function bubble(e) {
-  const text = element("p", "said", e.text ?? "");
-  if (e.kind === "folded") return element("details", "folded", element("summary", "", e.who), text);
-  const head = element("div", "who", e.who, ...(e.badge ? [badge(e.badge)] : []));
-  return element("div", `bubble ${e.kind}`, head, text, element("p", "said note", e.note ?? ""));
+  const text = element("p", "said", ...marked(e.text ?? "", e.marked));
+  if (e.kind === "folded") {
+    return Object.assign(element("details", "folded", element("summary", "", e.who), text), { open: text.childElementCount > 0 });
+  }
+  const head = element("div", "who", e.who, element("span", "badges", ...(e.badges ?? []).map(badge)));
+  return element("div", `bubble ${e.kind}`, head, text, element("p", "said note", ...marked(e.note ?? "")));
 }
+
+/** @param {"hit" | "offence"} kind */
+const scrollToMark = (kind) => byId("chat").querySelector(`mark.${kind}`)?.scrollIntoView({ block: "center" });
 
 /**
  * @param {Conversation} c
@@ -227,12 +338,14 @@ function bubble(e) {
  */
 function transcript(c, entries) {
   const brief = library.briefs[c.brief];
-  const permalink = element("a", "", "Link to this conversation");
-  permalink.setAttribute("href", `#${new URLSearchParams({ conversation: c.id })}`);
+  const topRung = c.points || !c.rung ? [] : [{ text: `top rung ${c.rung}`, tone: "plain" }];
+  const jump = element("button", "jump", "Go to the marked words");
+  jump.addEventListener("click", () => scrollToMark("offence"));
   return [
-    element("p", "badges", ...(c.points || !c.rung ? [] : [badge({ text: `top rung ${c.rung}`, tone: "plain" })]), ...c.badges.map(badge)),
-    element("p", "muted", c.setting ? `${c.setting} · ` : "", "Cassette: ", element("code", "", c.cassette || "none"), " · ", permalink),
-    ...(brief ? [bubble({ kind: "folded", who: "The actor's brief", text: brief })] : []),
+    element("p", "badges", ...[...topRung, ...c.badges].map(badge), ...(c.offences ? [jump] : [])),
+    element("p", "muted", c.setting ? `${c.setting} · ` : "", "Cassette: ", element("code", "", c.cassette || "none"),
+      " · ", linkTo(c.id, "Link to this conversation"), ...(c.twin ? [" · ", linkTo(c.twin.id, c.twin.words)] : [])),
+    ...(brief ? [element("details", "folded", element("summary", "", "The actor's brief"), element("p", "said", brief))] : []),
     ...(entries?.map(bubble) ?? [element("p", "", `This transcript is missing. ${MISSING}`)]),
   ];
 }
@@ -240,7 +353,7 @@ function transcript(c, entries) {
 /** @param {string} id */
 async function read(id) {
   const c = library.conversations.find((other) => other.id === id);
-  byId("reader-title").textContent = c ? `${c.actor} · ${c.condition} · ${nameOf(c)}` : "Not in this report";
+  byId("reader-title").textContent = c ? `${castOf(c)} · ${nameOf(c)}` : "Not in this report";
   byId("chat").replaceChildren(c ? "Loading…" : `This report has no conversation named ${id}.`);
   reader.dataset.id = id;
   showNeighbours();
@@ -249,7 +362,9 @@ async function read(id) {
   byId("chat").focus();
   if (!c) return;
   const entries = c.entries ?? (await entriesOf(c));
-  if (reader.dataset.id === id) byId("chat").replaceChildren(...transcript(c, entries));
+  if (reader.dataset.id !== id) return;
+  byId("chat").replaceChildren(...transcript(c, entries));
+  scrollToMark("hit");
 }
 
 function showNeighbours() {
@@ -266,16 +381,33 @@ function neighbour(step) {
 /** @param {number} step */
 function turnTo(step) {
   const c = neighbour(step);
-  if (!c) return;
-  history.replaceState(null, "", addressOf(c));
-  read(c.id);
+  if (c) visit(c.id);
+}
+
+/**
+ * A visit to the reader is one step in the history, however many conversations are read in it.
+ * @param {string} id
+ */
+function visit(id) {
+  const address = addressWith("conversation", id);
+  if (reader.open) history.replaceState(history.state, "", address);
+  else history.pushState({ visit: true }, "", address);
+  read(id);
+}
+
+/** Takes that step back. A reader who came by a link from elsewhere is left at the list. */
+function leave() {
+  if (reader.open || !state().has("conversation")) return;
+  if (history.state?.visit) return history.back();
+  storeFilters();
+  goTo("conversations");
 }
 
 byId("previous").addEventListener("click", () => turnTo(-1));
 byId("next").addEventListener("click", () => turnTo(1));
 byId("close").addEventListener("click", () => reader.close());
 reader.addEventListener("click", (event) => event.target === reader && reader.close());
-reader.addEventListener("close", () => !reader.open && state().has("conversation") && storeFilters());
+reader.addEventListener("close", leave);
 reader.addEventListener("keydown", (event) => {
   if (event.altKey || event.metaKey || event.shiftKey) return;
   if (event.key === "ArrowLeft") turnTo(-1);
@@ -284,27 +416,52 @@ reader.addEventListener("keydown", (event) => {
 
 // Following the address
 
-/** Returns the fragment's settings. One that names a section has none. */
-function state() {
-  return new URLSearchParams(location.hash.includes("=") ? location.hash.slice(1) : "");
+/** Returns a fragment's settings. One without any names a section. */
+function state(fragment = location.hash) {
+  return new URLSearchParams(fragment.includes("=") ? fragment.slice(1) : "");
 }
 
-function follow() {
+/** @param {string} section */
+function goTo(section) {
+  const target = document.getElementById(section);
+  if (!target) return;
+  target.scrollIntoView();
+  const focused = section === "conversations" ? byId("matches") : Object.assign(target, { tabIndex: -1 });
+  focused.focus({ preventScroll: true });
+}
+
+/** @param {boolean} [wasReading] Says that the last address was a conversation's, so the page is where the reader left it. */
+function follow(wasReading) {
   const wanted = state();
-  const id = wanted.get("conversation");
+  const [id, section] = [wanted.get("conversation"), wanted.get("section")];
   wanted.delete("conversation");
+  wanted.delete("section");
   // An unchanged list keeps its length, and the link to which the focus returns.
-  if (location.hash.includes("=") && wanted.toString() !== filters.toString()) {
+  const changed = wanted.toString() !== filters.toString();
+  if (changed) {
     filters = wanted;
     fillForm();
     showMatches();
   }
   if (id !== null) return read(id);
   reader.close();
-  if (wanted.size > 0) {
-    byId("conversations").scrollIntoView();
-    byId("matches").focus({ preventScroll: true });
-  }
+  if (wanted.size > 0 && (changed || !wasReading)) goTo(section ?? "conversations");
+}
+
+/**
+ * Keeps the filters when a link leads to a conversation or a section.
+ * @param {MouseEvent} event
+ * @param {string} href
+ */
+function navigate(event, href) {
+  if (!href.startsWith("#") || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const id = state(href).get("conversation");
+  const address = href.includes("=") || filters.size === 0 ? href : addressWith("section", href.slice(1));
+  if (id === null && !address.includes("=")) return;
+  event.preventDefault();
+  if (id !== null) visit(id);
+  else if (address === location.hash) follow(); // The address already shown fires no event of its own.
+  else location.hash = address;
 }
 
 // Sorting
@@ -329,6 +486,20 @@ function sortBy(header) {
 
 const PAINT = ["fill", "stroke", "stroke-width", "stroke-dasharray", "stroke-linecap", "font-family", "font-size", "font-weight", "text-anchor"];
 
+/** @param {Element} figure */
+function titleOf(figure) {
+  return `rung ${figure.closest("[id]")?.id} ${figure.querySelector("svg")?.ariaLabel}`.replace(/[^\p{L}\p{N}]+/gu, "-");
+}
+
+/**
+ * Numbers the panels that share a title.
+ * @param {Element} figure
+ */
+function fileNameOf(figure) {
+  const alike = [...document.querySelectorAll("figure")].filter((other) => titleOf(other) === titleOf(figure));
+  return alike.length > 1 ? `${titleOf(figure)}-${alike.findIndex((other) => other === figure) + 1}.svg` : `${titleOf(figure)}.svg`;
+}
+
 /**
  * Downloads a copy that needs no style sheet, in the colours on screen.
  * @param {HTMLElement} figure
@@ -347,8 +518,7 @@ function save(figure) {
   copy.prepend(paper);
 
   const href = URL.createObjectURL(new Blob([new XMLSerializer().serializeToString(copy)], { type: "image/svg+xml" }));
-  const name = `rung ${figure.closest("[id]")?.id} ${svg.getAttribute("aria-label")}`.replace(/\W+/g, "-");
-  Object.assign(document.createElement("a"), { href, download: `${name}.svg` }).click();
+  Object.assign(document.createElement("a"), { href, download: fileNameOf(figure) }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
@@ -358,10 +528,10 @@ document.addEventListener("click", (event) => {
   const figure = target.closest(".save")?.closest("figure");
   if (header) sortBy(header);
   if (figure) save(figure);
-  // A link to the address already shown fires no event of its own.
-  if (target.closest("a")?.getAttribute("href") === location.hash) follow();
+  navigate(event, target.closest("a")?.getAttribute("href") ?? "");
 });
 
-addEventListener("hashchange", follow);
+addEventListener("hashchange", (event) => follow(state(new URL(event.oldURL).hash).has("conversation")));
+fillForm();
 showMatches();
 follow();
