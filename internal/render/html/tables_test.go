@@ -61,7 +61,7 @@ func TestSabotageAddsUpItsUnknownsAndShowsItsWorking(t *testing.T) {
 	lost := &resultstest.Run{Lose: func(s match.Scene) bool { return s.Fault == "field" }}
 	in := lost.Sabotage(t, resultstest.Careful, 6, "wrong-fix", "wrong-fix-twin").Input
 	page := render(t, in)
-	assert.True(t, strings.Contains(page, "<li>Unknown in 4 matches: a provider error"), "two in each cell")
+	assert.Contains(t, page, "<li>Unknown in 4 matches: a provider error", "two in each cell")
 	assert.Regexp(t, `<small>\d/4 right − \d/4 wrong</small>`, page)
 }
 
