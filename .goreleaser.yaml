@@ -5,7 +5,7 @@ builds:
   - main: ./cmd/rung
     binary: rung
     env: [CGO_ENABLED=0]
-    flags: [-trimpath]
+    flags: [-trimpath, -buildvcs=true]
     ldflags: [-s -w]
     mod_timestamp: "{{ .CommitTimestamp }}"
     goos: [linux, darwin, windows]
