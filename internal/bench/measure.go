@@ -107,7 +107,7 @@ func (b *bench) measureRung(ctx context.Context, r rung, fast project, f figures
 	if f.suite, err = fast.play(ctx, suite{r}, replay, shortRuns); err != nil {
 		return f, err
 	}
-	if f.cassetteSize, err = largestFile(fast.path("cassettes")); err != nil {
+	if f.cassetteSize, err = largestFile(fast.path("cassettes", "coercion")); err != nil {
 		return f, err
 	}
 	large := b.project(r, "large", b.loads.large)

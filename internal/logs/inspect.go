@@ -168,7 +168,7 @@ func readArchive(file *os.File, each func(Log) error) error {
 	}
 	if !unpackable(header) {
 		return errors.New("only the command can unpack this Inspect log; use `rung run`, " +
-			"or register Zstandard in your suite as docs/reference/performance.md shows")
+			"or register Zstandard in your suite as docs/scanning-logs.md shows")
 	}
 	e := newEvaluation(gjson.Parse(readMember(header).text))
 	var stopped error
