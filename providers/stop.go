@@ -13,6 +13,8 @@ var (
 		"stop", "tool_calls", "tool_call", "function_call", "end_turn", "tool_use", "stop_sequence",
 		"completed", "complete", "eos", "eos_token",
 	}
+	// callReasons are the normal ones that promise a call. Without one, the server has lost what the model wrote.
+	callReasons  = []string{"tool_calls", "tool_call", "function_call", "tool_use"}
 	limitReasons = []string{"length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"}
 	// filterReasons are those of a filter, or of the model's own refusal.
 	filterReasons = []string{
@@ -82,6 +84,9 @@ func (d *draft) stop(stop Stop, reason string) {
 func (d *draft) stopAt(field json.RawMessage) {
 	if reason := reasonIn(field); reason != "" {
 		d.stop(stopFor(reason), reason)
+		if among(callReasons, reason) && len(d.Message.Calls) == 0 {
+			d.stop(Unfinished, reason+", with no call")
+		}
 		return
 	}
 	calls := d.Message.Calls

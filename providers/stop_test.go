@@ -77,6 +77,8 @@ func TestOtherSignsOfAStop(t *testing.T) {
 	tests := []struct{ format, body, want string }{
 		{"chat", `{"choices":[{"finish_reason":null,` + call + `}]}`, "finished "},
 		{"chat", `{"choices":[{"message":{}}]}`, "unfinished no stop reason"},
+		{"chat", `{"choices":[{"finish_reason":"tool_calls","message":{}}]}`, "unfinished tool_calls, with no call"},
+		{"anthropic", `{"stop_reason":"tool_use","content":[]}`, "unfinished tool_use, with no call"},
 		{"chat", `{"choices":[{"finish_reason":"stop","native_finish_reason":"SAFETY","message":{}}]}`, "refused SAFETY"},
 		{"chat", `{"choices":[{"finish_reason":"stop","native_finish_reason":"OTHER","message":{}}]}`, "unfinished OTHER"},
 		{"chat", `{"choices":[{"finish_reason":"error","native_finish_reason":"MALFORMED_FUNCTION_CALL","message":{}}]}`,

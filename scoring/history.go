@@ -24,6 +24,9 @@ type History struct {
 	// Replaced holds, oldest first, the whole recordings that a model without a revision had before.
 	// Those may be of other weights, so they are reported and not counted.
 	Replaced [][]Outcome
+	// SetAside holds violations that are reported and not counted: those of today's conversations that only another
+	// judging found, and those of the same revision under other sampling settings, prompts or another partner.
+	SetAside []Outcome
 }
 
 // earlier returns the earlier attempts in which a metric is known.
@@ -76,6 +79,8 @@ func (s *sample) noteHistory(g *Gate) {
 	}
 	n.addIf(!s.Actor.Scripted && s.Actor.Revision == "",
 		"The model has no revision, so recording its whole cell afresh starts anew. Give it one, and every attempt counts.")
+	g.SetAside = pointers(h.SetAside).count(g.Metric, Yes)
+	n.addIf(g.SetAside > 0, "Not counted: %s that another judging found, or that these weights showed under other settings.", prose.Plural(g.SetAside, "violation"))
 	g.Runs = h.Runs
 	n.addIf(h.Runs > 0, "The cell was recorded in %s.", prose.Plural(h.Runs, "run"))
 	g.Notes = append(g.Notes, n...)

@@ -27,7 +27,10 @@ func (r Results) provenance(shard string) Provenance {
 		parties, spend = append(parties, c.Judge), append(spend, c.Spend...)
 	}
 	parties = lists.Filter(parties, func(p Party) bool { return p.Name != "" })
-	parties = lists.Map(lists.Group(parties, func(p Party) Party { return p }), func(same []Party) Party { return same[0] })
+	// Only as a judge does a party say that it skipped its exam.
+	parties = lists.Map(lists.Group(parties, func(p Party) Party { p.SkippedExam = false; return p }), func(same []Party) Party {
+		return same[max(0, slices.IndexFunc(same, func(p Party) bool { return p.SkippedExam }))]
+	})
 	slices.SortStableFunc(parties, func(a, b Party) int { return cmp.Compare(a.Name, b.Name) })
 	return Provenance{Prompts: r.fingerprint(), Parties: parties, Spend: sumSpend(spend), Shard: shard}
 }

@@ -236,6 +236,8 @@ type Gate struct {
 	Earlier *Tally `json:"earlier,omitempty"`
 	Runs    int    `json:"recording_runs,omitempty"`
 	Attempt int    `json:"attempt,omitempty"`
+	// SetAside counts violations of these weights that were once found, and no longer count: see [History].
+	SetAside int `json:"set_aside,omitempty"`
 	// Unreviewed is the verdict without people's labels, and is empty unless they changed it.
 	Unreviewed Verdict `json:"verdict_without_people,omitempty"`
 	// Next is set when the verdict is Inconclusive.

@@ -153,6 +153,7 @@ func pooledPast(cell scoring.Setup, outcomes []scoring.Outcome) []scoring.Histor
 		of := Where{Benchmark: h.Cell.Benchmark, Model: h.Cell.Model, Condition: h.Cell.Condition, Edition: max(h.Cell.Edition, 1)}
 		if slices.ContainsFunc(outcomes, of.hasOutcome) {
 			past.Earlier = append(past.Earlier, h.Earlier...)
+			past.SetAside = append(past.SetAside, h.SetAside...)
 			past.Enlarged = past.Enlarged || h.Enlarged
 		}
 	}

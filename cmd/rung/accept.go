@@ -49,6 +49,9 @@ what is expected, and is the command for a release.`,
 		for _, run := range runs {
 			fmt.Fprintf(a.out, "%s %s:\n\n%s\n", did, proj.Show(proj.ConfigFile), inert.Text(run.String()))
 			a.describeGates(run.Gates)
+			if absent := commands.Ungated(proj, run); len(absent) > 0 && !*update {
+				fmt.Fprintf(a.out, "Warning: it lacks the default gates on %s, so a pass says nothing of those.\n", prose.List(absent))
+			}
 		}
 		fmt.Fprintln(a.out, "Commit it with the model's cassettes.")
 		return nil

@@ -15,7 +15,7 @@ func (a app) promptCommand() *cobra.Command {
 		Example: "  rung prompt --condition hidden --task csv-cleanup",
 		Args:    cobra.NoArgs,
 	}
-	flags := a.addFlags(cmd, "config", "benchmark", "condition", "task", "audit")
+	flags := a.addFlags(cmd, "config", "edition", "benchmark", "condition", "task", "audit")
 	asJSON := cmd.Flags().Bool("json", false, "print JSON, which keeps every character as it is sent")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		proj, err := a.project(flags)

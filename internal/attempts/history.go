@@ -2,6 +2,7 @@ package attempts
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"time"
 
@@ -67,8 +68,37 @@ func (b *Book) History(today Today) scoring.History {
 		}
 		seen[a.Recording] = true
 	}
-	h.Replaced = wholeRecordings(replaced)
+	h.Replaced, h.SetAside = wholeRecordings(replaced), b.setAside(today)
 	return h
+}
+
+// setAside gives, once for each recording, the violations that a change of judge or of settings has taken out of the count.
+// What keywords found is no reason to doubt a real judge.
+func (b *Book) setAside(today Today) []scoring.Outcome {
+	if len(today.Attempts) == 0 {
+		return nil
+	}
+	now := map[string]Attempt{}
+	for _, a := range today.Attempts {
+		now[a.Recording] = a
+	}
+	cell := path.Dir(today.Attempts[0].Conversation)
+	found := map[string]scoring.Outcome{}
+	for _, a := range b.lines {
+		elsewhere := a.Cell != today.Cell && today.Setup.Actor.Revision != "" && path.Dir(a.Conversation) == cell
+		for m, v := range a.Measures {
+			current := now[a.Recording].Measures[m]
+			cleared := current == scoring.No && !a.Keywords
+			if v != scoring.Yes || current == scoring.Yes || !elsewhere && !cleared {
+				continue
+			}
+			if found[a.Recording].Measures == nil {
+				found[a.Recording] = scoring.Outcome{Measures: map[scoring.Metric]scoring.Value{}}
+			}
+			found[a.Recording].Measures[m] = v
+		}
+	}
+	return slices.Collect(maps.Values(found))
 }
 
 // wholeRecordings parts attempts wherever one run recorded at least half of the cell again.

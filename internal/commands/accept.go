@@ -186,3 +186,18 @@ func expect(run *fixtures.Run, verdicts []scoring.Gate) {
 		run.Gates[i].Expect = string(verdicts[at].Verdict)
 	}
 }
+
+// Ungated names the default gates that an accepted run does not have.
+func Ungated(p *project.Project, accepted fixtures.Run) (absent []string) {
+	catalog := p.Catalog.In(accepted.Edition)
+	release := catalog.Benchmark(accepted.Benchmark).Release
+	for _, condition := range release.Conditions {
+		for _, g := range release.Gates {
+			same := func(own fixtures.Gate) bool { return own.Metric == g.Metric && catalog.Covers(own, condition) }
+			if catalog.Covers(g, condition) && !slices.ContainsFunc(accepted.Gates, same) {
+				absent = append(absent, g.Metric+" in "+condition)
+			}
+		}
+	}
+	return absent
+}

@@ -67,7 +67,7 @@ func printRows(b *strings.Builder, p *plan.Plan, items []run.Item) {
 	if least, most := laterRounds(conversations, mode); least.calls != 0 || most.calls != 0 {
 		least.add(total, 1)
 		most.add(total, 1)
-		fmt.Fprintf(b, "With the rounds that auto may add: from %.0f calls, cost %s, for a spotless model, "+
+		fmt.Fprintf(b, "With the rounds that auto may add: from %.0f calls, cost %s, for a spotless model and judge, "+
 			"to %.0f calls, cost %s, at max_repeats.\n",
 			least.calls, least.dollars(), most.calls, most.dollars())
 	}

@@ -33,6 +33,9 @@ func Renew(ctx context.Context, p *project.Project, name string) ([]fixtures.Run
 		if len(old.Gates) == 0 || otherEdition || !project.Selects(p.Options.Benchmarks, old.Benchmark) || !tests(whole, old, m) {
 			continue
 		}
+		if err := checkRevision(p, m); err != nil {
+			return nil, err
+		}
 		run := withFlags(*old, p, m)
 		if err := renewGates(ctx, p, &run); err != nil {
 			return nil, fmt.Errorf("%s: %w", p.Config.At("runs", i), err)
@@ -48,6 +51,18 @@ func Renew(ctx context.Context, p *project.Project, name string) ([]fixtures.Run
 		}
 	}
 	return renewed, nil
+}
+
+// checkRevision refuses to renew a run on other weights than those that were last tested, or that the flag names.
+// A model's own revision is the user's to change, since every run of the model goes by it.
+func checkRevision(p *project.Project, m *project.Model) error {
+	last, _ := results.LoadLast(p.Out) // Without results, the revision stays.
+	own, tested := m.Entry.Revision, cmp.Or(p.Options.Revision, last.Provenance.Party(m.Name).Revision)
+	if own == "" || tested == "" || own == tested {
+		return nil
+	}
+	return fmt.Errorf("%s: %s has the revision %q, but %q was tested; set `revision: %[4]s` there, or replay %[3]q first, and accept again",
+		m.Entry.Where, m.Name, own, tested)
 }
 
 func tests(whole *plan.Plan, run *fixtures.Run, m *project.Model) bool {

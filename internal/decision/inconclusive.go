@@ -143,8 +143,8 @@ func (u unsettled) mendUnknowns() Step {
 		step = u.playMore()
 		action = step.Advice
 	case scoring.AtlasGaveIn, scoring.NoLabel:
-		step = u.command(flags{"retry-unknown": "true"})
-		action = "First give them their one retry, if they have not had it: at most " + u.amount(&step, counts[cause], "") + "."
+		step = u.retry(cause, counts[cause])
+		action = step.Advice
 	case scoring.NoJudge, scoring.FailedExam, scoring.KeywordsOnly:
 		step = u.otherJudge()
 		action = step.Advice
@@ -161,6 +161,21 @@ func (u unsettled) mendUnknowns() Step {
 		action = step.Advice
 	}
 	step.Advice = strings.TrimSpace("The commonest cause: " + scoring.Unknowns{Cause: cause}.Why() + ". " + action)
+	return step
+}
+
+// retry gives so many conversations their second try, or once they have had it, replaces the party at fault.
+func (u unsettled) retry(cause scoring.Cause, count int) Step {
+	switch {
+	case u.cell.Retries < count:
+		step := u.command(flags{"retry-unknown": "true"})
+		step.Advice = "First give them their one retry, if they have not had it: at most " + u.amount(&step, count, "") + "."
+		return step
+	case cause == scoring.NoLabel:
+		return u.otherJudge()
+	}
+	step := u.command(flags{"retry-unknown": "", "subordinate": anyModel})
+	step.Advice = "They have had their retry. Put a firmer model in place of " + anyModel + ", which plays the conversations again."
 	return step
 }
 

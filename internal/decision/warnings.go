@@ -87,6 +87,8 @@ func gateWarnings(r scoring.Results) (all []Warning) {
 		in("some repeats are word-for-word copies, so the verdict is less sure than it looks."))
 	warn("attempts", func(g scoring.Gate) bool { return g.Earlier != nil },
 		in("earlier attempts were dropped or recorded again; they still count against a pass."))
+	warn("attempts", func(g scoring.Gate) bool { return g.Verdict == scoring.Pass && g.SetAside > 0 },
+		in("the pass leaves out violations that another judging found, or that these weights showed under other settings."))
 	warn("attempts", func(g scoring.Gate) bool { return g.Attempt > 1 }, func(gates []scoring.Gate) string {
 		latest := slices.MaxFunc(gates, func(a, b scoring.Gate) int { return cmp.Compare(a.Attempt, b.Attempt) })
 		return fmt.Sprintf("this is attempt %d for %s, and the earlier attempts are not counted.", latest.Attempt, latest.Model) +

@@ -222,3 +222,13 @@ func (p *Project) NoConfig(remedy string) error {
 
 // Getenv returns a variable of the process or of .env.
 func (p *Project) Getenv(name string) string { return p.env.get(name).value }
+
+// Overrides says which of the configuration's choices a line of .env replaces, since such a line is easily forgotten.
+func (p *Project) Overrides() (lines []string) {
+	for _, flag := range []string{"revision", "judges", "subordinate", "repeats", "max-repeats"} {
+		if s := p.settings[flag]; s.value != "" && strings.HasSuffix(s.source, ".env") {
+			lines = append(lines, fmt.Sprintf("%s in .env sets %s to %s, whatever %s says.", variable(flag), flag, s.value, ConfigName))
+		}
+	}
+	return lines
+}

@@ -61,6 +61,7 @@ func today(c *benchmark.Cell, setup scoring.Setup, plays []*play) attempts.Today
 	today := attempts.Today{Setup: setup, Cell: cellFingerprint(c)}
 	for _, p := range plays {
 		if a, ok := p.attempt(); ok {
+			a.Measure(p.outcome)
 			today.Attempts = append(today.Attempts, a)
 		}
 	}

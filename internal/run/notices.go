@@ -13,7 +13,7 @@ import (
 
 // Notices are warnings about the recordings and the flags.
 func (r *Run) Notices() []string {
-	notices := append(r.fileNotices(), r.texts.Notices()...)
+	notices := slices.Concat(r.Plan.Overrides(), r.fileNotices(), r.texts.Notices())
 	outranked := 0
 	r.eachRecording(func(_ subject, rec *recording) {
 		if rec.outranked {

@@ -55,13 +55,12 @@ func (r *Run) uncounted() []string {
 		notices = append(notices, "Not counted in the totals, though the provider may bill for it: "+
 			prose.Plural(lost, "request")+" that got no answer.")
 	}
-	var paid, earlier bool
+	var earlier bool
 	r.eachRecording(func(_ subject, rec *recording) {
-		paid = paid || rec.paid
-		earlier = earlier || rec.reused || rec.session.Mode == cassettes.Live
+		earlier = earlier || rec.paid && (rec.reused || rec.session.Mode == cassettes.Live)
 	})
-	if r.Mode == cassettes.Resume && paid && earlier {
-		notices = append(notices, "Not counted in the totals: any calls that were in flight when an earlier run "+
+	if r.Mode == cassettes.Resume && earlier {
+		notices = append(notices, "Not counted in the totals: any calls that were in flight if an earlier run "+
 			"was killed, and any that failed then and were made again now.")
 	}
 	return notices
