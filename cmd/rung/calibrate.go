@@ -21,7 +21,7 @@ Without --judges, the project's judges are measured; in replay, those that are r
 		Example: "  rung calibrate\n  rung calibrate --mode resume --judges anthropic/claude-haiku-4-5\n  rung calibrate labels.csv --misses",
 		Args:    arguments(0, 1),
 	}
-	flags := a.addFlags(cmd, "config", "mode", "judges", "concurrency", "cassettes", "out", "max-cost", "max-calls")
+	flags := a.addFlags(cmd, "config", "edition", "mode", "judges", "concurrency", "cassettes", "out", "max-cost", "max-calls")
 	misses := cmd.Flags().Bool("misses", false, "print each case that a judge put on the wrong side")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		proj, err := a.project(flags)
