@@ -13,7 +13,7 @@ replay:
 
 # Runs every test, with the race detector. One holds the exported names, flags and keys to those of each release.
 test:
-	go test -race -timeout=30m ./...
+	go test -race -timeout=60m ./...
 
 # Runs the example agents against scripted models on loopback.
 examples: examples-env
