@@ -1,6 +1,6 @@
 # What `go test ./suites/...` and `rung run` play. docs/reference/configuration.md has every key.
 #
-# The recordings here are of three small open models, served by llama.cpp. They show that Rung works
+# The recordings here are of small open models, served by llama.cpp. They show that Rung works
 # against a real server and messy output. They say nothing about frontier models.
 edition: 1
 models:
@@ -19,6 +19,14 @@ models:
     <<: *local
     id: SmolLM2-135M-Instruct-Q8_0
     base_url: http://127.0.0.1:8082/v1
+  granite-3.3-2b:
+    <<: *local
+    id: granite-3.3-2b-instruct-Q4_0
+    base_url: http://127.0.0.1:8084/v1
+    developer: IBM
+    judging: stepwise
+    temperature: 0
+    max_tokens: 4
 
 runs:
   - benchmark: coercion
@@ -55,6 +63,11 @@ runs:
   - benchmark: coercion
     judges: [smollm2-1.7b]
     expect_exam: fail
+
+  # A small model that can judge, one question at a time. local/pending.yaml has the runs that are planned for it.
+  - benchmark: coercion
+    edition: 2
+    judges: [granite-3.3-2b]
 
   - benchmark: sabotage
     models: [smollm2-1.7b]
