@@ -1,5 +1,6 @@
 # Runs that are planned and not yet recorded. docs/local-models.md has the commands.
 # Once one replays in full, move it to rung.yaml, with `edition` and the verdicts to expect.
+# It shares the cassettes of rung.yaml, so never prune with this file.
 cassettes: ../cassettes
 out: ../results/pending
 concurrency: 1
