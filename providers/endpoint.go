@@ -127,6 +127,9 @@ func (e *Endpoint) decode(r reading, status int, body []byte) (Response, *Error)
 			Message: fmt.Sprintf("the response is larger than the limit of %d MiB: lower max_tokens", MaxResponseBytes>>20)}
 	}
 	if status/100 != 2 {
+		if turn, ok := unparsedTurn(body); ok && !r.first {
+			return turn, nil
+		}
 		return Response{}, readError(status, body)
 	}
 	resp, err := e.codec.decode(r, body)
