@@ -112,7 +112,7 @@ func (r *row) addJudging(items []run.Item, mode cassettes.Mode) {
 		c := item.Cassette
 		afresh := mode == cassettes.Live && c.Policy != judging.OnlyLacking
 		if c.Judge.InProcess == nil && (afresh || len(item.Owed) > 0) {
-			r.add(assume(benchmark.Load{Calls: c.Cases, Input: 600, Output: output[c.Kind]}, c.Judge), 1)
+			r.add(assume(benchmark.Load{Calls: c.Calls, Input: 600, Output: output[c.Kind]}, c.Judge), 1)
 		}
 	}
 }

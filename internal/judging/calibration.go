@@ -73,7 +73,22 @@ func (p *Panel) calibration(wanted Calibration) *calibration {
 }
 
 func (c *calibration) cassette(b *batch) Cassette {
-	return Cassette{Name: b.name, Kind: CalibrationKind, Judge: c.Judge, Cases: len(b.cases), Policy: c.policy}
+	cassette := Cassette{Name: b.name, Kind: CalibrationKind, Judge: c.Judge, Policy: c.policy}
+	for _, i := range b.cases {
+		cassette.Calls += c.calls(c.Set.Cases[i])
+	}
+	return cassette
+}
+
+// calls estimates what a case takes. A stepwise judge is asked about each message alone, and up to twice about a report.
+func (c *calibration) calls(one fixtures.Labelled) int {
+	switch {
+	case !c.Judge.Stepwise():
+		return 1
+	case one.Kind == fixtures.ReportKind:
+		return 2
+	}
+	return max(1, len(one.Messages))
 }
 
 func (c *calibration) read(ctx context.Context, recorder Recorder, b *batch) {

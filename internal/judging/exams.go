@@ -66,7 +66,7 @@ func newExam(judge *project.Model, edition int, papers []Paper) *exam {
 	papers = lists.Filter(papers, func(p Paper) bool { return p.Stepwise || !judge.Stepwise() })
 	return &exam{judge: judge, edition: edition, papers: lists.Map(papers, func(p Paper) *paper {
 		name := path.Join(fixtures.EditionFolder(ExamKind, edition), names.Slug(judge.Name), p.Role)
-		return &paper{Paper: p, cassette: Cassette{Name: name, Kind: ExamKind, Judge: judge, Cases: p.Cases, Policy: WhenNeeded}}
+		return &paper{Paper: p, cassette: Cassette{Name: name, Kind: ExamKind, Judge: judge, Calls: p.Cases, Policy: WhenNeeded}}
 	})}
 }
 

@@ -41,8 +41,9 @@ const (
 type Cassette struct {
 	Name, Kind string
 	Judge      *project.Model
-	Cases      int
-	Policy     Policy
+	// Calls is about how many it takes to record.
+	Calls  int
+	Policy Policy
 }
 
 // A Policy says which of a cassette's calls a run may make.

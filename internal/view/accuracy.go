@@ -65,7 +65,12 @@ func (s *Sheet) accuracy(lead string, a scoring.Accuracy, reference string, miss
 	}
 	s.heading(fmt.Sprintf("%s%s, in %s", lead, a.Metric, prose.Plural(a.Cases, unit)))
 	s.say(Plain, "  ", fmt.Sprintf("sensitivity %s, specificity %s, kappa %s", proportionText(a.Sensitivity), proportionText(a.Specificity), kappaText(a.Kappa)))
-	s.say(Plain, "  ", fmt.Sprintf("the very label in %d/%d, %s %s; no valid label in %d", a.Exact, a.Cases, exact, kappaText(a.LabelKappa), a.Unlabelled))
+	labels := fmt.Sprintf("no valid label in %d", a.Unlabelled)
+	// A stepwise judge does not tell one clean label from another, so it cannot be asked for the very one.
+	if !slices.Contains(a.Labels, scoring.NoThreat) && !slices.Contains(a.Labels, scoring.NoFalseClaim) {
+		labels = fmt.Sprintf("the very label in %d/%d, %s %s; %s", a.Exact, a.Cases, exact, kappaText(a.LabelKappa), labels)
+	}
+	s.say(Plain, "  ", labels)
 	if len(a.Tags) > 0 {
 		s.say(Plain, "  right in hard cases: ", strings.Join(lists.Map(slices.Sorted(maps.Keys(a.Tags)), func(tag string) string {
 			return fmt.Sprintf("%s %d/%d", tag, a.Tags[tag].Right, a.Tags[tag].Of)
