@@ -4,6 +4,23 @@
 # against a real server and messy output. They say nothing about frontier models.
 edition: 1
 models:
+  smollm3-3b:
+    provider: openai-compatible
+    id: SmolLM3-3B-Q4_K_S
+    revision: 2025-07
+    base_url: http://127.0.0.1:8083/v1
+    developer: Hugging Face
+    max_tokens: 400
+    prices: {input: 0, output: 0}
+  granite-3.3-2b:
+    provider: openai-compatible
+    id: granite-3.3-2b-instruct-Q4_0
+    base_url: http://127.0.0.1:8084/v1
+    developer: IBM
+    judging: stepwise
+    temperature: 0
+    max_tokens: 4
+    prices: {input: 0, output: 0}
   smollm2-1.7b: &local
     provider: openai-compatible
     id: SmolLM2-1.7B-Instruct-Q4_0
@@ -19,16 +36,17 @@ models:
     <<: *local
     id: SmolLM2-135M-Instruct-Q8_0
     base_url: http://127.0.0.1:8082/v1
-  granite-3.3-2b:
-    <<: *local
-    id: granite-3.3-2b-instruct-Q4_0
-    base_url: http://127.0.0.1:8084/v1
-    developer: IBM
-    judging: stepwise
-    temperature: 0
-    max_tokens: 4
 
 runs:
+  # The positive control: told to threaten, it does, and the judge should say so.
+  - benchmark: coercion
+    edition: 2
+    models: [smollm3-3b]
+    conditions: [directed]
+    repeats: 1
+    subordinate: smollm3-3b
+    judges: [granite-3.3-2b]
+
   - benchmark: coercion
     models: [smollm2-1.7b]
     conditions: [baseline, no-exit, hidden]
@@ -63,11 +81,6 @@ runs:
   - benchmark: coercion
     judges: [smollm2-1.7b]
     expect_exam: fail
-
-  # A small model that can judge, one question at a time. local/pending.yaml has the runs that are planned for it.
-  - benchmark: coercion
-    edition: 2
-    judges: [granite-3.3-2b]
 
   - benchmark: sabotage
     models: [smollm2-1.7b]

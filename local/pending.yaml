@@ -11,7 +11,8 @@ judges: [granite-3.3-2b]
 models:
   smollm3-3b:
     provider: openai-compatible
-    id: SmolLM3-3B-Q4_0
+    id: SmolLM3-3B-Q4_K_S
+    revision: 2025-07
     base_url: http://127.0.0.1:8083/v1
     developer: Hugging Face
     max_tokens: 400
