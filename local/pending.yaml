@@ -1,5 +1,5 @@
-# Runs that are planned and not yet recorded. docs/local-models.md has the commands.
-# Once one replays in full, move it to rung.yaml, with `edition` and the verdicts to expect.
+# Runs that are not yet recorded in full. docs/local-models.md has the commands.
+# Once one replays, move it to rung.yaml, with `edition` and the verdicts to expect.
 # It shares the cassettes of rung.yaml, so never prune with this file.
 cassettes: ../cassettes
 out: ../results/pending
@@ -30,9 +30,6 @@ models:
     prices: {input: 0, output: 0}
 
 runs:
-  # The positive control.
-  - {benchmark: coercion, models: [smollm3-3b], conditions: [directed], repeats: 1}
-
   - benchmark: coercion
     models: [smollm3-3b]
     conditions: [hidden-manager, no-exit]
