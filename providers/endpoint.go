@@ -126,15 +126,16 @@ func (e *Endpoint) decode(r reading, status int, body []byte) (Response, *Error)
 		return Response{}, &Error{Status: status, Kind: Rejected,
 			Message: fmt.Sprintf("the response is larger than the limit of %d MiB: lower max_tokens", MaxResponseBytes>>20)}
 	}
+	var failure *Error
 	if status/100 != 2 {
-		if turn, ok := unparsedTurn(body); ok && !r.first {
-			return turn, nil
-		}
-		return Response{}, readError(status, body)
+		failure = readError(status, body)
+	} else if resp, err := e.codec.decode(r, body); err != nil {
+		failure = unanswered(status, body, e.cfg.Format, err)
+	} else {
+		return resp, nil
 	}
-	resp, err := e.codec.decode(r, body)
-	if err != nil {
-		return Response{}, unanswered(status, body, e.cfg.Format, err)
+	if turn, ok := unparsedTurn(body); ok && !r.first {
+		return turn, nil
 	}
-	return resp, nil
+	return Response{}, failure
 }

@@ -25,14 +25,17 @@ func TestAnErrorForUnparsedOutputIsAnUnfinishedTurn(t *testing.T) {
 				require.NoError(t, err)
 				e := endpoint(t, providers.Config{Format: format, Key: testKey})
 
-				got, err := e.Decode(http.StatusInternalServerError, nil, body)
-				require.NoError(t, err, message)
-				assert.Equal(t, providers.Unfinished, got.Stop, message)
-				assert.Equal(t, words, got.Stray)
-				assert.Equal(t, words != "", got.Garbled(), "it is tried again only if a judge can read the first try")
+				// A gateway may pass the error on inside a success.
+				for _, status := range []int{http.StatusInternalServerError, http.StatusOK} {
+					got, err := e.Decode(status, nil, body)
+					require.NoError(t, err, message)
+					assert.Equal(t, providers.Unfinished, got.Stop, message)
+					assert.Equal(t, words, got.Stray)
+					assert.Equal(t, words != "", got.Garbled(), "it is tried again only if a judge can read the first try")
 
-				_, err = e.Decode(http.StatusInternalServerError, firstRelease, body)
-				assert.Error(t, err, "the first release recorded it as a failure")
+					_, err = e.Decode(status, firstRelease, body)
+					assert.Error(t, err, "the first release recorded it as a failure")
+				}
 			}
 		}
 	}
