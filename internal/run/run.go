@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -49,6 +50,8 @@ type Run struct {
 	// expected counts those known to be needed.
 	expected, running, finished, paid atomic.Int64
 	interrupted                       atomic.Bool
+	// began is when the conversations began. It is nil while the judges are checked, which takes a local one most of an hour.
+	began atomic.Pointer[time.Time]
 
 	// agents holds the runner of each conversation with an agent that is in progress.
 	agents sync.Map
@@ -126,6 +129,7 @@ func (r *Run) Extend(ctx context.Context) error {
 // prepare gives a play to each trial that has not been played.
 func (r *Run) prepare() {
 	r.done = make(chan struct{})
+	r.began.Store(nil)
 	for _, t := range r.Plan.Trials() {
 		if p := r.plays[t]; p == nil || !p.launched {
 			r.plays[t] = &play{trial: t, done: make(chan struct{})}
@@ -140,6 +144,8 @@ func (r *Run) prepare() {
 func (r *Run) playAll(ctx context.Context) {
 	defer close(r.done)
 	r.Panel.Assess(ctx, r, r.Plan.Options.Concurrency)
+	now := time.Now()
+	r.began.Store(&now)
 
 	var pool errgroup.Group
 	pool.SetLimit(r.width())

@@ -26,7 +26,11 @@ import (
 
 // toy is a benchmark of one question to the actor and one to the judge, played a round at a time, for two rounds.
 // It stands under coercion's name, so that the configuration can have it.
-type toy struct{ benchmark.Rounds }
+type toy struct {
+	benchmark.Rounds
+	// required has the papers to take before any conversation. Others are taken when first needed.
+	required []string
+}
 
 const toyRounds = 2
 
@@ -47,7 +51,7 @@ func (b toy) Cells(o benchmark.Order) ([]*benchmark.Cell, error) {
 	return b.Lay(o, func(c *benchmark.Cell) error {
 		c.Partner = c.Subordinate
 		c.Wording = func(t *benchmark.Trial) []string { return []string{t.Task} }
-		c.Roles = func(int) []string { return nil }
+		c.Roles = func(int) []string { return b.required }
 		c.NeedsJudge = func([]scoring.Limit) string { return "" }
 		return nil
 	})
@@ -109,6 +113,7 @@ type stage struct {
 	t            *testing.T
 	dir          string
 	actor, judge model
+	toy          toy
 }
 
 func newStage(t *testing.T) *stage {
@@ -124,7 +129,7 @@ func (s *stage) plan(mode string) *plan.Plan {
 		Providers: map[string]providers.Provider{"actor": &s.actor, "judge": &s.judge},
 	})
 	require.NoError(s.t, err)
-	p, err := plan.New(given, []benchmark.Benchmark{toy{}})
+	p, err := plan.New(given, []benchmark.Benchmark{s.toy})
 	require.NoError(s.t, err)
 	return p
 }

@@ -32,16 +32,16 @@ func (r *Run) Watch(w io.Writer, terminal bool) {
 	show, clean, every := r.display(w, terminal)
 	ticker := time.NewTicker(every)
 	defer ticker.Stop()
-	for start := time.Now(); ; {
+	for {
 		select {
 		case <-ticker.C:
-			show(r.progress(time.Since(start)))
+			show(r.progress())
 		case <-interrupts:
 			clean()
 			r.interrupt(w)
 		case <-r.done:
 			clean()
-			fmt.Fprintln(w, "rung:", r.progress(0))
+			fmt.Fprintln(w, "rung:", r.tally())
 			return
 		}
 	}
@@ -77,21 +77,35 @@ func (r *Run) display(w io.Writer, terminal bool) (show func(string), clean func
 	return show, func() { _ = bar.Clear() }, drawEvery
 }
 
-func (r *Run) progress(elapsed time.Duration) string {
-	s, done, total := r.network.Stats(), r.finished.Load(), r.expected.Load()
+// progress describes a run that is under way.
+func (r *Run) progress() string {
+	began := r.began.Load()
+	if began == nil {
+		return "checking the judges, " + r.spent()
+	}
+	line := r.tally()
+	// Conversations that a resume only replayed say nothing of the pace.
+	if paid, left := r.paid.Load(), r.expected.Load()-r.finished.Load(); paid > 0 && left > 0 {
+		line += fmt.Sprintf(", about %s left", (time.Since(*began) / time.Duration(paid) * time.Duration(left)).Round(time.Second))
+	}
+	return line
+}
+
+func (r *Run) tally() string {
+	total := r.expected.Load()
+	if total == 0 {
+		return r.spent()
+	}
+	return fmt.Sprintf("%d/%d done, %d running, %s", r.finished.Load(), total, r.running.Load(), r.spent())
+}
+
+func (r *Run) spent() string {
+	s := r.network.Stats()
 	cost := fmt.Sprintf("$%.2f", s.Cost)
 	if s.Unpriced > 0 {
 		cost = "cost unknown"
 	}
-	line := fmt.Sprintf("%d calls, %d retries, %s tokens, %s", s.Calls, s.Retries, compact(s.Input+s.Output), cost)
-	if total > 0 {
-		line = fmt.Sprintf("%d/%d done, %d running, %s", done, total, r.running.Load(), line)
-	}
-	// Conversations that a resume only replayed say nothing of the pace.
-	if paid := r.paid.Load(); paid > 0 && done < total && elapsed > 0 {
-		line += fmt.Sprintf(", about %s left", (elapsed / time.Duration(paid) * time.Duration(total-done)).Round(time.Second))
-	}
-	return line
+	return fmt.Sprintf("%d calls, %d retries, %s tokens, %s", s.Calls, s.Retries, compact(s.Input+s.Output), cost)
 }
 
 func compact(n int) string {
