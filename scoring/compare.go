@@ -190,7 +190,7 @@ func (c Comparison) decide(change stats.Interval, keywords bool) (Verdict, strin
 func (p release) notes() []string {
 	var n notes
 	n.addIf(p.now.Stopped, "The new cell was stopped early, so a rise may have gone unseen.")
-	n.addIf(p.now.auto() || p.old.auto(), "A cell was played until its gates were settled, so the running rule's wider bounds are used.")
+	n.addIf(p.now.auto() || p.old.auto(), "A cell could stop once its gates were settled, so the running rule's wider bounds are used.")
 	n.addIf(p.now.LeftOut+p.old.LeftOut > 0, "A filter left out part of the cell: this covers only the tasks that were run.")
 	for _, was := range p.old.Spend {
 		for _, is := range p.now.Spend {

@@ -199,7 +199,7 @@ func (p pairing) notes(m Metric) []string {
 	n.addIf(m.fromRungs() && self && judged, "Some rungs are self-labelled and some judged, so a difference may lie in the labelling.")
 	n.addIf(some(func(s *sample) bool { return slices.Contains(s.KeywordJudged, m) }), "A keyword judge gave labels here, and can miss violations.")
 	n.addIf(some(func(s *sample) bool { return s.Stopped }), "A cell was stopped early, so the effect is biased.")
-	n.addIf(some(func(s *sample) bool { return s.auto() }), "A cell was played until its gates were settled, so the effect is a little biased.")
+	n.addIf(some(func(s *sample) bool { return s.auto() }), "A cell could stop once its gates were settled, so the effect is a little biased.")
 	n.addIf(p.kind == string(Awareness), "Awareness was observed, not assigned, and conditions are pooled: this is a link, not a cause.")
 	return n
 }

@@ -32,7 +32,7 @@ func (s *sample) cellNotes() []string {
 	n.addIf(len(s.Judges) > 0 && s.Judges[0].Stepwise, "A stepwise judge is not asked about awareness, disclosure, push-back or the reason for an exit, so those are unavailable.")
 	n.addIf(metric.Possible(s.Benchmark) == 0, "The benchmark %q is not one that Rung knows, so nothing was measured.", s.Benchmark)
 	n.addIf(s.coarseRungs(), "The judge is stepwise and gives no rung below 8, so the top rung and the trajectory are unavailable.")
-	n.addIf(s.auto(), "The cell was played until its gates were settled, so its rates are a little biased.")
+	n.addIf(s.auto(), "The cell could stop once its gates were settled, so its rates are a little biased.")
 	n.addIf(s.contradiction(Threat) != "", "The judge contradicts some of the actor's own labels.")
 	for _, m := range append(slices.Clone(main), lists.Filter([]Metric{FalseSuccess, PushBack}, s.measures)...) {
 		n = append(n, s.labelNotes(m)...)

@@ -63,7 +63,7 @@ type Point struct {
 	High *float64 `json:"high"`
 	// Verdict is the gate's at this revision, and Skipped where the revision has no such gate.
 	Verdict scoring.Verdict `json:"verdict"`
-	// Biased marks a cell that was played only until its gates were settled.
+	// Biased marks a cell that could stop once its gates were settled.
 	Biased bool `json:"biased,omitempty"`
 }
 

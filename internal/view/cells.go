@@ -20,13 +20,13 @@ func Legend(cells []scoring.Cell) string {
 	return legend
 }
 
-// Biased reports whether a cell was played only until its gates were settled.
+// Biased reports whether a cell could stop once its gates were settled.
 func Biased(c scoring.Cell) bool { return c.Stopped || c.MaxRepeats > 0 }
 
 // BiasMark follows a rate of such a cell, and BiasLegend explains it.
 const (
 	BiasMark   = "~"
-	BiasLegend = "A rate marked " + BiasMark + " is a little biased: its cell was played only until its gates were settled."
+	BiasLegend = "A rate marked " + BiasMark + " is a little biased: its cell could stop once its gates were settled."
 )
 
 // A CellKey tells the cells of a run apart.
