@@ -12,8 +12,10 @@ server=${LLAMA_SERVER:-llama-server}
 port=${PORT:-8089}
 context=${CONTEXT:-8192}
 read -ra extra <<<"${SERVER_FLAGS:-}"
+# llama.cpp keeps up to 8 GiB of old prompts for each server, and a judge's calibration fills all of it.
+export LLAMA_ARG_CACHE_RAM=${LLAMA_ARG_CACHE_RAM:-512}
 logs=$(mktemp -d)
-pids=()
+pids=() # Each server's, by its port.
 
 # shellcheck disable=SC2317,SC2329 # The trap calls it.
 stop_servers() {
@@ -25,6 +27,17 @@ stop_servers() {
 }
 trap stop_servers EXIT
 
+# report_stopped_servers gives their last words, since the logs are about to go.
+report_stopped_servers() {
+  local at
+  for at in "${!pids[@]}"; do
+    if ! kill -0 "${pids[at]}" 2>/dev/null; then
+      echo "record-local: the server on port $at stopped during the run, perhaps for want of memory. Its log ends:" >&2
+      tail -n 5 "$logs/$at" >&2
+    fi
+  done
+}
+
 # served_name FILE prints the id to serve a file under. Without one, its path would reach the cassettes.
 served_name() {
   local name
@@ -34,18 +47,18 @@ served_name() {
 
 # serve FILE PORT [FLAG...] returns once the server is ready.
 serve() {
-  local file=$1 address=127.0.0.1:$2 log=$logs/$2
+  local file=$1 at=$2 address=127.0.0.1:$2 log=$logs/$2
   shift 2
   if curl -s --noproxy '*' --max-time 2 -o /dev/null "http://$address/"; then
     fail "something already answers at $address; stop it, or set PORT"
   fi
   # Job control gives the server a process group of its own, so that Ctrl-C reaches Rung alone and the call in flight is kept.
   set -m
-  "$server" -m "$file" --alias "$(served_name "$file")" --host "${address%:*}" --port "${address#*:}" --jinja \
+  "$server" -m "$file" --alias "$(served_name "$file")" --host "${address%:*}" --port "$at" --jinja \
     "$@" ${extra[@]+"${extra[@]}"} </dev/null >"$log" 2>&1 &
   local pid=$!
   set +m
-  pids+=("$pid")
+  pids[at]=$pid
   echo "record-local: loading $file" >&2
   until curl -sf --noproxy '*' --max-time 2 -o /dev/null "http://$address/health"; do
     kill -0 "$pid" 2>/dev/null || fail "$server stopped before it was ready:"$'\n'"$(tail -n 15 "$log")"
@@ -127,5 +140,6 @@ if [[ -n $judge_gguf ]]; then
 else
   record_with_keywords
 fi
+report_stopped_servers
 echo "record-local: to go on after an interruption, add RUNG_MODE=resume; to keep the run, $keep" >&2
 exit "$code"
