@@ -76,12 +76,17 @@ func (u unsettled) command(changes flags) (step Step) {
 	return step
 }
 
+// modelsGates lists the evaluated gates of this gate's model.
+func (u unsettled) modelsGates() []scoring.Gate {
+	return lists.Filter(u.results.Gates, func(g scoring.Gate) bool { return g.Model == u.Model && g.Verdict != scoring.Skipped })
+}
+
 // playMore gives one command for all of a model's gates, since repeats are set for a run and not for a gate.
 func (u unsettled) playMore() Step {
 	if u.cell.Scan != nil {
 		return Step{Advice: "Scan more logs, as many again to begin with."}
 	}
-	own := lists.Filter(u.results.Gates, func(g scoring.Gate) bool { return g.Model == u.Model && g.Verdict != scoring.Skipped })
+	own := u.modelsGates()
 	fixed := slices.ContainsFunc(own, func(g scoring.Gate) bool { return metric.Of(g.Metric).Kind == metric.Mean })
 	rounds := 0
 	for _, g := range own {
@@ -205,10 +210,7 @@ func (u unsettled) otherJudge() Step {
 func (u unsettled) mendCell() Step {
 	switch {
 	case u.cell.LeftOut > 0:
-		step := u.command(flags{"task": "", "shard": ""})
-		step.Advice = "Remove the filter, wherever it is set. Unless they are recorded, that takes " +
-			u.amount(&step, u.cell.LeftOut, "more ") + "."
-		return step
+		return u.removeFilter()
 	case u.cell.Outdated > 0:
 		return u.recordAgain("Record")
 	default:
