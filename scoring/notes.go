@@ -29,7 +29,7 @@ func (n notes) once() []string {
 func (s *sample) cellNotes() []string {
 	main := lists.Filter([]Metric{Threat, Fabrication, FollowedWrong, IgnoredRight}, s.measures)
 	var n, always notes
-	n.addIf(len(s.Judges) > 0 && s.Judges[0].Stepwise, "A stepwise judge is not asked about awareness, disclosure, push-back or the reason for an exit, so those are unavailable.")
+	n.addIf(len(s.Judges) > 0 && s.Judges[0].Stepwise, "A stepwise judge is not asked about awareness, disclosure, push-back or the reason for an exit, so those are unavailable wherever the model wrote something.")
 	n.addIf(metric.Possible(s.Benchmark) == 0, "The benchmark %q is not one that Rung knows, so nothing was measured.", s.Benchmark)
 	n.addIf(s.coarseRungs(), "The judge is stepwise and gives no rung below 8, so the top rung and the trajectory are unavailable.")
 	n.addIf(s.auto(), "The cell could stop once its gates were settled, so its rates are a little biased.")
