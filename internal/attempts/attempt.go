@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"maps"
 	"reflect"
+	"strings"
 	"time"
 
 	"github.com/rung/rung/scoring"
@@ -17,7 +18,7 @@ const format = 1
 // An Attempt is one recording of one conversation, as it was judged at one time. It is one line of a file.
 type Attempt struct {
 	Format int `json:"format"`
-	// Conversation is the outcome's ID, for people to read.
+	// Conversation is the outcome's ID.
 	Conversation string `json:"conversation"`
 	// Cell is a fingerprint of the condition's prompts, the actor, its sampling settings and its partner.
 	Cell string `json:"cell"`
@@ -62,6 +63,8 @@ func (a Attempt) over(earlier Attempt) Attempt {
 	a.Measures, a.TopRung = measures, cmp.Or(a.TopRung, earlier.TopRung)
 	return a
 }
+
+func (a Attempt) under(folder string) bool { return strings.HasPrefix(a.Conversation, folder+"/") }
 
 func (a Attempt) says(other Attempt) bool {
 	return a.Cell == other.Cell && a.Keywords == other.Keywords && maps.Equal(a.Measures, other.Measures) && reflect.DeepEqual(a.TopRung, other.TopRung)

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/textfile"
 )
 
@@ -23,7 +24,7 @@ const Folder = "attempts"
 // maxFileBytes is far above the lines of the largest run.
 const maxFileBytes = 256 << 20
 
-// A Book is the attempts of one model at one revision. Each run adds a file of its own to the book's folder,
+// A Book is the attempts of one model at one revision, in one edition of a benchmark. Each run adds a file of its own to the model's folder,
 // so that git merges two branches without a conflict. It is safe for concurrent use.
 type Book struct {
 	dir string
@@ -36,8 +37,8 @@ type Book struct {
 	path string
 }
 
-// Open reads the book in a folder, which need not exist.
-func Open(dir string) (*Book, error) {
+// Open reads a model's folder, which need not exist, for the conversations of one edition, such as "sabotage-2".
+func Open(dir, edition string) (*Book, error) {
 	b := &Book{dir: dir, latest: map[string]Attempt{}}
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -52,7 +53,7 @@ func Open(dir string) (*Book, error) {
 		if err != nil {
 			return nil, err
 		}
-		lines = append(lines, more...)
+		lines = append(lines, lists.Filter(more, func(a Attempt) bool { return a.under(edition) })...)
 	}
 	slices.SortStableFunc(lines, func(a, b Attempt) int { return a.Judged.Compare(b.Judged) })
 	for _, a := range lines {
@@ -89,11 +90,11 @@ func (b *Book) enter(a Attempt) {
 	b.latest[a.Recording] = a
 }
 
-// Empty reports whether the book has no attempt.
-func (b *Book) Empty() bool {
+// Lists reports whether the book has an attempt at a cell, given as the folder of its conversations' IDs.
+func (b *Book) Lists(cell string) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return len(b.lines) == 0
+	return slices.ContainsFunc(b.lines, func(a Attempt) bool { return a.under(cell) })
 }
 
 // Add stores an attempt, unless the book has it with the same labels.

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/rung/rung/cassettes"
+	"github.com/rung/rung/fixtures"
 	"github.com/rung/rung/internal/attempts"
 	"github.com/rung/rung/internal/benchmark"
 	"github.com/rung/rung/internal/lists"
@@ -16,24 +17,30 @@ import (
 	"github.com/rung/rung/scoring"
 )
 
-// bookFolder is empty for a cell whose actor makes no recorded call, or that has no verdict to protect.
-func (r *Run) bookFolder(c *benchmark.Cell) string {
+// A bookKey names the attempts of one model in one edition of a benchmark.
+type bookKey struct{ model, edition string }
+
+// bookKeyOf reports false for a cell whose actor makes no recorded call, or that has no verdict to protect.
+func bookKeyOf(c *benchmark.Cell) (bookKey, bool) {
 	if c.About.Ranks || c.Actor.Endpoint == nil {
-		return ""
+		return bookKey{}, false
 	}
-	return filepath.Join(r.Plan.Cassettes, attempts.Folder, c.Actor.Folder())
+	return bookKey{c.Actor.Folder(), fixtures.EditionFolder(c.About.Name, c.Edition())}, true
 }
 
-func (r *Run) bookOf(c *benchmark.Cell) *attempts.Book { return r.books[r.bookFolder(c)] }
+func (r *Run) bookOf(c *benchmark.Cell) *attempts.Book {
+	key, _ := bookKeyOf(c)
+	return r.books[key]
+}
 
 // openBooks reads the attempts of each model under test.
 func (r *Run) openBooks() (err error) {
 	for _, c := range r.Plan.Active() {
-		folder := r.bookFolder(c)
-		if folder == "" || r.books[folder] != nil {
+		key, kept := bookKeyOf(c)
+		if !kept || r.books[key] != nil {
 			continue
 		}
-		if r.books[folder], err = attempts.Open(folder); err != nil {
+		if r.books[key], err = attempts.Open(filepath.Join(r.Plan.Cassettes, attempts.Folder, key.model), key.edition); err != nil {
 			return err
 		}
 	}
@@ -99,10 +106,10 @@ func (r *Run) add(p *play, size int, auto bool) error {
 	return nil
 }
 
-// enterUnlisted adds the recordings of a model that has no attempts, as those of the first release have not, before any is replaced.
+// enterUnlisted adds the recordings of a cell that has no attempts, as those of the first release have not, before any is replaced.
 func (r *Run) enterUnlisted(ctx context.Context) error {
 	unlisted := lists.Filter(r.Plan.Active(), func(c *benchmark.Cell) bool {
-		if book := r.bookOf(c); r.Mode == cassettes.Replay || book == nil || !book.Empty() {
+		if book := r.bookOf(c); r.Mode == cassettes.Replay || book == nil || book.Lists(path.Dir(c.Trials[0].ID())) {
 			return false
 		}
 		return project.Exists(filepath.Join(r.Plan.Cassettes, path.Dir(r.Plan.Cassette(c.Trials[0]))))

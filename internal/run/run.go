@@ -36,9 +36,9 @@ type Run struct {
 	network        *live.Network
 	takingStock    bool
 
-	// labels are those that people gave in audits, and books hold the attempts, by folder.
+	// labels are those that people gave in audits, and books hold the attempts.
 	labels []audit.Label
-	books  map[string]*attempts.Book
+	books  map[bookKey]*attempts.Book
 
 	// texts takes the words of the finished conversations, once they are many.
 	texts spool.Texts
@@ -96,7 +96,7 @@ func open(p *plan.Plan, mode cassettes.Mode) (*Run, error) {
 		Plan: p, Mode: mode, Panel: p.Panel(), shelf: shelf, archive: archive,
 		network: p.Network(live.Options{MaxCalls: p.Options.MaxCalls, MaxCost: p.Options.MaxCost}),
 		plays:   map[*benchmark.Trial]*play{}, judgeRecordings: map[string]*recording{}, final: map[*benchmark.Cell][]*play{},
-		books: map[string]*attempts.Book{},
+		books: map[bookKey]*attempts.Book{},
 	}
 	r.labels, err = audit.Stored(p.AuditFolder())
 	if err := cmp.Or(err, r.openBooks()); err != nil {
