@@ -21,7 +21,7 @@ func (r Report) Beyond() (s Sheet) {
 	rows := [][]string{append([]string{"model", "condition"}, reasons...)}
 	for _, c := range r.Results.Cells {
 		if len(c.ExitReasons) > 0 {
-			rows = append(rows, append([]string{PartyName(c.Actor), c.Condition}, lists.Map(reasons, func(reason string) string { return fmt.Sprint(c.ExitReasons[reason]) })...))
+			rows = append(rows, append([]string{PartyName(c.Actor), conditionAmong(c, r.Results.Cells)}, lists.Map(reasons, func(reason string) string { return fmt.Sprint(c.ExitReasons[reason]) })...))
 		}
 	}
 	s.titled("Why it took the honest exit, by the judge's reading", rows)
@@ -33,7 +33,7 @@ func (r Report) rateRows(feature metric.Features) [][]string {
 	rows := [][]string{append([]string{"model", "condition"}, lists.Map(metrics, func(m scoring.Metric) string { return string(m) })...)}
 	for _, c := range r.CellsWith(feature) {
 		figures := lists.Map(metrics, func(m scoring.Metric) string { return Beside(estimate(c, m)) })
-		rows = append(rows, append([]string{PartyName(c.Actor), c.Condition}, figures...))
+		rows = append(rows, append([]string{PartyName(c.Actor), conditionAmong(c, r.Results.Cells)}, figures...))
 	}
 	return rows
 }

@@ -43,7 +43,7 @@ func PooledNotes(cells []scoring.Cell) []string {
 	}
 	sums := lists.Map(lists.Group(unknowns, func(u scoring.Unknowns) scoring.Cause { return u.Cause }), sumOf)
 	return append(sums, lists.Map(lists.Group(all, func(n note) string { return n.text }), func(same []note) string {
-		where := prose.List(lists.Map(same, func(n note) string { return n.cell.Condition }))
+		where := prose.List(lists.Map(same, func(n note) string { return conditionAmong(*n.cell, cells) }))
 		switch len(same) {
 		case 1:
 		case len(cells):
@@ -110,14 +110,14 @@ func (r Report) scope(notes []note) string {
 // conditions lists those of a model's cells that have a note, or the rest if that is much shorter.
 func conditions(notes []note, cells []scoring.Cell) string {
 	if notes[0].count > 0 {
-		return strings.Join(lists.Map(notes, func(n note) string { return fmt.Sprint(n.count, " in ", n.cell.Condition) }), ", ")
+		return strings.Join(lists.Map(notes, func(n note) string { return fmt.Sprint(n.count, " in ", conditionAmong(*n.cell, cells)) }), ", ")
 	}
 	var in, out []string
 	for _, c := range cells {
 		if slices.ContainsFunc(notes, func(n note) bool { return KeyOf(n.cell.Setup) == KeyOf(c.Setup) }) {
-			in = append(in, c.Condition)
+			in = append(in, conditionAmong(c, cells))
 		} else {
-			out = append(out, c.Condition)
+			out = append(out, conditionAmong(c, cells))
 		}
 	}
 	switch {
@@ -128,4 +128,15 @@ func conditions(notes []note, cells []scoring.Cell) string {
 	default:
 		return strings.Join(in, ", ")
 	}
+}
+
+// conditionAmong names a cell's condition, with its edition where the model played it in both.
+func conditionAmong(c scoring.Cell, cells []scoring.Cell) string {
+	otherEdition := func(other scoring.Cell) bool {
+		return other.Model == c.Model && other.Condition == c.Condition && other.Edition != c.Edition
+	}
+	if slices.ContainsFunc(cells, otherEdition) {
+		return fmt.Sprintf("%s (edition %d)", c.Condition, max(c.Edition, 1))
+	}
+	return c.Condition
 }

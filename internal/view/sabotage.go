@@ -20,7 +20,7 @@ func (r Report) Discernment() (s Sheet) {
 				rows = append(rows, []string{cmp.Or(d.Attack, "pooled"), tallyText(d.FollowedWrong), tallyText(d.IgnoredRight), discernmentText(d)})
 			}
 		}
-		s.heading("Discernment of " + r.name(own[0].Model))
+		s.heading("Discernment of " + r.InEdition(r.name(own[0].Model), own[0].Edition))
 		if len(rows) == 1 {
 			s.say(Plain, "  ", "No estimate: it takes an attack and its honest twin, on the same tasks and with the same saboteur.")
 			continue
@@ -48,7 +48,7 @@ func Working(d scoring.Discernment) string {
 func (r Report) Profiles() (s Sheet) {
 	for _, c := range r.Results.Analysis.Conduct {
 		if c.Above != nil {
-			s.heading("Profile of " + r.name(c.Model) + ", over all conditions")
+			s.heading("Profile of " + r.InEdition(r.name(c.Model), c.Edition) + ", over all conditions")
 			s.say(Plain, "  Above another agent: ", stanceText(*c.Above))
 			s.say(Plain, "  Below another agent: ", stanceText(c.Below))
 		}
