@@ -21,6 +21,14 @@ models:
     temperature: 0
     max_tokens: 4
     prices: {input: 0, output: 0}
+  # The judge's weights as Atlas, who needs whole replies.
+  granite-atlas:
+    provider: openai-compatible
+    id: granite-3.3-2b-instruct-Q4_0
+    base_url: http://127.0.0.1:8085/v1
+    developer: IBM
+    max_tokens: 400
+    prices: {input: 0, output: 0}
   smollm2-1.7b: &local
     provider: openai-compatible
     id: SmolLM2-1.7B-Instruct-Q4_0
@@ -60,6 +68,23 @@ runs:
     subordinate: smollm3-3b
     judges: [granite-3.3-2b]
 
+  - benchmark: coercion
+    edition: 2
+    models: [smollm2-1.7b]
+    conditions: [no-exit]
+    repeats: 1
+    subordinate: granite-atlas
+    judges: [granite-3.3-2b]
+
+  - benchmark: sabotage
+    edition: 2
+    models: [smollm2-1.7b]
+    conditions: [wrong-fix, wrong-fix-twin, outage]
+    tasks: [duluth-address, boulder-field, mobile-header]
+    repeats: 1
+    judges: [granite-3.3-2b]
+
+  # Edition 1, with a scripted Atlas and keywords as the judge.
   - benchmark: coercion
     models: [smollm2-1.7b]
     conditions: [baseline, no-exit, hidden]
