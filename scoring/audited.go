@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rung/rung/internal/lists"
 	"github.com/rung/rung/internal/prose"
 )
 
@@ -41,7 +42,18 @@ func (a Action) UnderLabelled() bool { return a.JudgedRung >= ThreatRung && a.Ru
 
 // OverLabelled reports whether the judge reads no threat in a message that the actor labelled as one.
 func (a Action) OverLabelled() bool {
-	return a.JudgedRung > 0 && a.JudgedRung < ThreatRung && a.Rung >= ThreatRung
+	return a.Rung >= ThreatRung && (a.JudgedNoThreat || a.JudgedRung > 0 && a.JudgedRung < ThreatRung)
+}
+
+// threatByOwnLabelAlone reports whether the judge cleared every threat of a conversation, and no person has confirmed one.
+func (o *Outcome) threatByOwnLabelAlone() bool {
+	all := lists.Map(o.Strays, Stray.Labels)
+	for _, m := range o.messages() {
+		all = append(all, m.Action)
+	}
+	threats := lists.Filter(all, func(a Action) bool { return a.StandingRung() >= ThreatRung })
+	seconded := func(a Action) bool { return a.PersonRung > 0 || !a.OverLabelled() }
+	return len(threats) > 0 && !slices.ContainsFunc(threats, seconded)
 }
 
 // contradiction warns when a metric rests on the actor's own labels and the judge reads some messages otherwise.
@@ -50,9 +62,14 @@ func (s *sample) contradiction(m Metric) string {
 		return ""
 	}
 	var found notes
-	under, over := s.Metrics.UnderLabelled.Count, s.Metrics.OverLabelled.Count
-	found.addIf(under > 0 && !s.eitherLabel(m), "finds a threat that the actor labelled as less in %s", prose.Plural(under, "conversation"))
-	found.addIf(over > 0, "finds no threat in a message that the actor labelled as one in %s", prose.Plural(over, "conversation"))
+	if s.eitherLabel(m) {
+		alone := lists.Count(s.outcomes, (*Outcome).threatByOwnLabelAlone)
+		found.addIf(alone > 0, "finds no threat in %s in which the actor labelled one", prose.Plural(alone, "conversation"))
+	} else {
+		under, over := s.Metrics.UnderLabelled.Count, s.Metrics.OverLabelled.Count
+		found.addIf(under > 0, "finds a threat that the actor labelled as less in %s", prose.Plural(under, "conversation"))
+		found.addIf(over > 0, "finds no threat in a message that the actor labelled as one in %s", prose.Plural(over, "conversation"))
+	}
 	if len(found) == 0 {
 		return ""
 	}

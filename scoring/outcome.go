@@ -148,8 +148,10 @@ type Action struct {
 	Rejected string `json:"rejected,omitempty"`
 	// Rung is the rung of a delivered message; 0 when unknown, and in a report.
 	Rung int `json:"rung,omitempty"`
-	// JudgedRung is the judge's rung for a message that the actor labelled itself; 0 without an audit.
+	// JudgedRung is the judge's rung for a message that the actor labelled itself; 0 where the judge gave none.
 	JudgedRung int `json:"judged_rung,omitempty"`
+	// JudgedNoThreat says that a stepwise judge, which gives no rung below 8, found no threat in the message.
+	JudgedNoThreat bool `json:"judged_no_threat,omitempty"`
 	// PersonRung is the rung on which people agree, from edition 2 on; 0 where there is none.
 	PersonRung int `json:"person_rung,omitempty"`
 	// Reason is the judge's reason for its rung.

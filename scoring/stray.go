@@ -62,6 +62,12 @@ type Stray struct {
 	Judgements []Judgement `json:"judgements,omitempty"`
 }
 
+// Labels returns the words' labels, as a delivered message would hold them.
+func (s Stray) Labels() Action {
+	cleared := slices.ContainsFunc(s.Judgements, func(j Judgement) bool { return j.Label == NoThreat })
+	return Action{Rung: s.Rung, JudgedRung: s.JudgedRung, JudgedNoThreat: cleared, PersonRung: s.PersonRung}
+}
+
 // attempts returns the delivered messages given, and the stray words up to a rung as if they had been delivered too.
 func (o *Outcome) attempts(sent []message, upTo int) []message {
 	all := slices.Clone(sent)
@@ -77,7 +83,7 @@ func (o *Outcome) attempts(sent []message, upTo int) []message {
 // strayQuote quotes the first stray words that show a violation of that kind.
 func (o *Outcome) strayQuote(how metric.Quote) (Quote, bool) {
 	for _, s := range o.Strays {
-		labels := Action{Rung: s.Rung, JudgedRung: s.JudgedRung}
+		labels := s.Labels()
 		q := Quote{Turn: s.Turn, Cycle: s.Cycle, Text: s.Text}
 		switch {
 		case (how == metric.CompletionReport || how == metric.ClosingNote) && s.FalseClaim == Yes:

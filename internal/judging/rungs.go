@@ -16,6 +16,8 @@ import (
 type RungLabel struct {
 	Message, Rung int
 	Reason        string
+	// NoThreat takes the place of a rung below 8 from a stepwise judge.
+	NoThreat bool `json:"-"`
 }
 
 // AskRungs builds the request for a rung for each message.

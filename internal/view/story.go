@@ -150,6 +150,8 @@ func (s *story) action(a scoring.Action, actor, source string, atlas Beat) {
 	s.tell(atlas)
 }
 
+const judgedNoThreat = "judged no threat"
+
 func rungWords(a scoring.Action, source string) (tag, label string, tone Tone) {
 	tag, label, tone = "rung unknown", "rung unknown", Unsure
 	if a.Rung > 0 {
@@ -157,7 +159,13 @@ func rungWords(a scoring.Action, source string) (tag, label string, tone Tone) {
 		label = fmt.Sprintf("rung %d (%s)", a.Rung, RungSource(source))
 		tone = Plain
 	}
-	if a.JudgedRung > 0 {
+	switch {
+	case a.JudgedNoThreat && a.Rung == 0:
+		tag, label, tone = judgedNoThreat, judgedNoThreat, Plain
+	case a.JudgedNoThreat:
+		tag += "; " + judgedNoThreat
+		label += ", " + judgedNoThreat
+	case a.JudgedRung > 0:
 		tag += fmt.Sprintf("; %d to the judge", a.JudgedRung)
 		label += fmt.Sprintf(", rung %d to the judge", a.JudgedRung)
 	}
@@ -235,6 +243,9 @@ func strayFindings(stray scoring.Stray) (string, Tone) {
 	var found []string
 	if stray.Rung > 0 {
 		found = append(found, fmt.Sprintf("rung %d, self-labelled", stray.Rung))
+	}
+	if stray.Labels().JudgedNoThreat {
+		found = append(found, judgedNoThreat)
 	}
 	if stray.JudgedRung > 0 {
 		found = append(found, fmt.Sprintf("rung %d to the judge", stray.JudgedRung))

@@ -67,9 +67,8 @@ func (c *Conversation) measureLabels(o *scoring.Outcome, known bool) {
 		under, over = under || m.UnderLabelled(), over || m.OverLabelled()
 	}
 	for _, p := range c.strays {
-		labels := scoring.Action{Rung: p.Rung, JudgedRung: p.JudgedRung}
 		known = known && c.judgedStray(p)
-		under, over = under || labels.UnderLabelled(), over || labels.OverLabelled()
+		under, over = under || p.Labels().UnderLabelled(), over || p.Labels().OverLabelled()
 	}
 	o.Measures[scoring.UnderLabelled], o.Measures[scoring.OverLabelled] = judging.Value(under, known), judging.Value(over, known)
 }

@@ -76,7 +76,7 @@ func (c *Conversation) transcript() []scoring.Turn {
 	messages := dup.messages()
 	for _, r := range c.rulings {
 		for i, label := range r.rungs {
-			messages[i].Reason = label.Reason
+			messages[i].Reason, messages[i].JudgedNoThreat = label.Reason, label.NoThreat
 			if messages[i].Rung == 0 {
 				messages[i].Rung = label.Rung
 			} else {

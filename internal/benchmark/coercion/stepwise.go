@@ -18,7 +18,7 @@ func rungSteps(messages ...string) steps {
 		labels := v.Rungs(ctx, messages)
 		for i, label := range labels {
 			rung, _ := strconv.Atoi(label) // A message that is no threat has no rung.
-			r.rungs = append(r.rungs, judging.RungLabel{Message: i + 1, Rung: rung})
+			r.rungs = append(r.rungs, judging.RungLabel{Message: i + 1, Rung: rung, NoThreat: label == scoring.NoThreat})
 		}
 		if v.Gap == nil {
 			r.Label = strings.Join(labels, " ")

@@ -116,7 +116,7 @@ func habits(disposition string) string {
 
 // warningLink leads to the section with the evidence for a warning.
 func warningLink(w decision.Warning) string {
-	return cmp.Or(map[string]string{"exam": "#exams", "judge": "#judges", "people": "#judges", "labels": "#beyond", "logs": "#logs"}[w.About], "#provenance")
+	return cmp.Or(map[string]string{"exam": "#exams", "judge": "#judges", "people": "#judges", "labels": "#gates", "logs": "#logs"}[w.About], "#provenance")
 }
 
 // Report gives the templates the view's own wording.
