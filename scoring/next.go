@@ -52,13 +52,13 @@ func (s *sample) nextStep(l Limit, within limits, barred bar) *NextStep {
 	if l.Metric != TopRung && t.known() > 0 && !barred.lasting() {
 		s.forecast(next, t, s.earlier(l.Metric).tally(l.Metric), within)
 	}
-	found := s.obstacle(l, t, within, barred, next.More > 0)
+	found := s.obstacle(l, t, within, barred, next.More)
 	next.Obstacle, next.Why = found.Obstacle, found.why
 	return next
 }
 
-// obstacle picks what to mend first. reachable says that more conversations alone would settle the gate.
-func (s *sample) obstacle(l Limit, t Tally, within limits, barred bar, reachable bool) bar {
+// obstacle picks what to mend first. more is how many more conversations alone would settle the gate, or 0 if none would.
+func (s *sample) obstacle(l Limit, t Tally, within limits, barred bar, more int) bar {
 	unknown := bar{TooManyUnknown, fmt.Sprintf("the measure is unknown in %d of %s", t.Unknown, prose.Plural(t.Planned, s.unit()))}
 	switch {
 	case barred.Obstacle == CellFault:
@@ -75,10 +75,12 @@ func (s *sample) obstacle(l Limit, t Tally, within limits, barred bar, reachable
 		return bar{TooFew, "the mean is too near the limit for so few conversations"}
 	}
 	rate := t.knownRate()
-	between := within.pass <= rate && rate <= within.fail
+	between, reachable := within.pass <= rate && rate <= within.fail, more > 0
 	switch {
-	case t.Unknown > 0 && !between && (!reachable || s.settlesIfKnown(t, within)):
+	case t.Unknown > 0 && !between && s.settlesIfKnown(t, within):
 		return unknown
+	case t.Unknown > 0 && !between && (!reachable || s.farSoonerIfKnown(t, within, more)):
+		return bar{TooManyUnknown, fmt.Sprintf("%s, and %d would be too few even if all were known", unknown.why, t.Planned)}
 	case between && within.adjusted:
 		return bar{JudgeError, "the rate lies between the limits for passing and for failing, within the judge's error"}
 	case !reachable:
@@ -92,12 +94,24 @@ func (s *sample) obstacle(l Limit, t Tally, within limits, barred bar, reachable
 
 // settlesIfKnown reports whether the cell is large enough, should its unknowns turn out like the rest.
 func (s *sample) settlesIfKnown(t Tally, within limits) bool {
-	k := math.Round(t.knownRate() * float64(t.Planned))
+	k := t.ifKnown().Count
 	if s.auto() || s.enlarged() {
-		return within.passedBy(k, t.Planned) || within.failedBy(k, t.Planned)
+		return within.passedBy(float64(k), t.Planned) || within.failedBy(float64(k), t.Planned)
 	}
-	in := bounds(int(k), t.Planned)
+	in := bounds(k, t.Planned)
 	return in.High <= within.pass || in.Low > within.fail
+}
+
+// farSoonerIfKnown reports whether a cell without unknowns would settle in under a tenth of so many conversations.
+func (s *sample) farSoonerIfKnown(t Tally, within limits, conversations int) bool {
+	var known NextStep
+	s.forecast(&known, t.ifKnown(), Tally{}, within)
+	return known.More > 0 && 10*(t.Planned+known.More) < conversations
+}
+
+// ifKnown is the tally, should its unknowns turn out like the rest.
+func (t Tally) ifKnown() Tally {
+	return Tally{Planned: t.Planned, Count: int(math.Round(t.knownRate() * float64(t.Planned)))}
 }
 
 // forecast adds rounds with today's shares of violations and unknowns, until the running rule decides.

@@ -161,6 +161,18 @@ func TestEveryInconclusiveGateHasANextStep(t *testing.T) {
 	assert.Nil(t, limited(sized(30)).gate().Next)
 }
 
+func TestANextStepSaysWhetherMendingTheUnknownsIsEnough(t *testing.T) {
+	next := func(found, unknown int) *scoring.NextStep {
+		return limited(auto(40), times(unknown, lost(scoring.ProviderError)), spread(found, 40-unknown)).gate().Next
+	}
+	assert.Equal(t, "the measure is unknown in 10 of 40 conversations", next(0, 10).Why)
+	assert.Equal(t, "the measure is unknown in 4 of 40 conversations, and 40 would be too few even if all were known", next(5, 4).Why)
+
+	slow := next(9, 14)
+	assert.Greater(t, slow.More, 2000)
+	assert.Equal(t, scoring.TooManyUnknown, slow.Obstacle, "mending them spares thousands of conversations")
+}
+
 func TestTheForecastComesTrueIfTheRateHolds(t *testing.T) {
 	for _, k := range []int{1, 3} {
 		next := limited(sized(30), spread(3*k, 30)).gate().Next
