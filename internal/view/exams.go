@@ -25,8 +25,16 @@ func ExamScores(e scoring.Exam) string {
 }
 
 // ExamLine sums up an exam.
-func ExamLine(e scoring.Exam) string {
-	return fmt.Sprintf("%s: %s (%s right)", Standing(e.Verdict, e.Expect), PartyName(e.Judge), ExamScores(e))
+func (r Report) ExamLine(e scoring.Exam) string {
+	return fmt.Sprintf("%s: %s (%s right)", Standing(e.Verdict, e.Expect), PartyName(e.Judge)+r.ExamEdition(e), ExamScores(e))
+}
+
+// ExamEdition is what tells a judge's exams apart, and is empty unless it sat those of both editions.
+func (r Report) ExamEdition(e scoring.Exam) string {
+	if slices.ContainsFunc(r.Results.Exams, func(o scoring.Exam) bool { return o.Judge.Name == e.Judge.Name && o.Edition != e.Edition }) {
+		return InEdition("", max(e.Edition, 1))
+	}
+	return ""
 }
 
 // ExamMessage explains an exam's verdict: the cases missed in each role, and the way out.

@@ -18,7 +18,7 @@ func (r Report) Overview() Sheet {
 	s.add(r.Standings()...)
 	s.add(r.Study(), r.Profiles())
 	s.list("Who took part", r.Provenance())
-	s.list("Judges' exams", lists.Map(r.Results.Exams, ExamLine))
+	s.list("Judges' exams", lists.Map(r.Results.Exams, r.ExamLine))
 	s.add(r.JudgeErrors(), comparisonTables(r.Comparisons()), r.gateTables())
 	s.list("How the gated cells were recorded", r.Attempts())
 	s.add(r.surprises(), r.Steps())

@@ -170,7 +170,7 @@ func (r Report) asides() (all []string) {
 	if t := r.Results.Tournament; t != nil {
 		all = append(all, r.tournamentAside(t))
 	} else if len(r.Results.Cells) == 0 {
-		all = append(all, lists.Map(r.Results.Exams, func(e scoring.Exam) string { return "Exam " + ExamLine(e) + "." })...)
+		all = append(all, lists.Map(r.Results.Exams, func(e scoring.Exam) string { return "Exam " + r.ExamLine(e) + "." })...)
 	}
 	all = append(all, ModeText(r.Mode))
 	if total := Total(r.Results.Provenance.Spend); total.Calls > 0 && slices.Contains([]string{"live", "resume"}, r.Mode) {

@@ -93,7 +93,8 @@ func (v *page) HasMatches() bool { return len(v.Sabotage) > 0 || v.Tournament !=
 func (v *page) funcs() template.FuncMap {
 	return template.FuncMap{
 		"cell": v.cell, "party": v.Provenance.Party, "named": v.named, "inCell": inCell, "rateOf": rateOf, "taskRate": taskRate,
-		"inEdition": v.report.InEdition, "gateCause": v.report.GateCause, "changeCause": v.report.ChangeCause, "causeLink": v.causeLink,
+		"inEdition": v.report.InEdition, "examEdition": v.report.ExamEdition,
+		"gateCause": v.report.GateCause, "changeCause": v.report.ChangeCause, "causeLink": v.causeLink,
 		"comparisonWord": view.ComparisonWord,
 		"stepOf":         v.report.StepOf, "headlines": view.Headlines,
 		"isMean": view.IsMean, "working": view.Working, "adviceColumns": adviceColumns, "releaseTone": view.ReleaseTone, "warningLink": warningLink,

@@ -125,7 +125,7 @@ func examBlocks(r view.Report) []string {
 		if view.ExamNeedsMessage(e) {
 			return fenced(terminal.Text(view.ExamMessage(e, r.Cassettes)))
 		}
-		return fenced(inert.Line(view.ExamLine(e)))
+		return fenced(inert.Line(r.ExamLine(e)))
 	})
 }
 
