@@ -25,7 +25,7 @@ var (
 	savedAs     = regexp.MustCompile("`([\\w/]+\\.(?:md|csv|yaml))`[^\n]*\n\n$")
 	hostedModel = regexp.MustCompile(`\b(anthropic|google|openai|xai|openrouter)/[\w./-]+`)
 	// notRung matches the commands that set up other tools, or run this very test.
-	notRung  = regexp.MustCompile(`^(make |go mod |go test \./(internal|\.\.\.)|git config |GOPRIVATE=|python3 |RUNG_INSPECT_PYTHON=|RUNG_WIRE_DIR=|cd |llama-server |ollama |hf |go run \./internal/|.* local/pending\.yaml)`)
+	notRung  = regexp.MustCompile(`^(make |go mod |go test \./(internal|\.\.\.)|git config |GOPRIVATE=|python3 |RUNG_INSPECT_PYTHON=|RUNG_WIRE_DIR=|cd |llama-server |ollama |hf |go run \./internal/|.* --model smollm3-3b --mode live)`)
 	heading  = regexp.MustCompile(`#-.*`)
 	pageLink = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
 )
