@@ -56,7 +56,7 @@ func (s *sample) evaluate(l Limit) Gate {
 	g.Lower, g.Upper = stored(e.bounds.Low), stored(e.bounds.High)
 	g.Rule, g.Rounds = e.rule, e.rounds
 	g.Warning, g.Worst = s.contradiction(l.Metric), e.counted.worst(l)
-	g.Notes = slices.Concat(s.laterRounds(l.Metric, e), s.gateNotes(l))
+	g.Notes = slices.Concat(s.laterRounds(l.Metric, e), s.gateNotes(l, g.Warning))
 	s.noteFaults(&g, e.counted)
 	s.noteCopies(&g)
 	s.noteHistory(&g)

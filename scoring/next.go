@@ -50,7 +50,7 @@ func (s *sample) nextStep(l Limit, within limits, barred bar) *NextStep {
 	}
 	t := s.whole().evidence(l).Tally
 	if l.Metric != TopRung && t.known() > 0 && !barred.lasting() {
-		s.forecast(next, t, s.earlier(l.Metric).tally(l.Metric), within)
+		next.More, next.Repeats, next.Likely = s.forecast(t, s.earlier(l.Metric).tally(l.Metric), within)
 	}
 	found := s.obstacle(l, t, within, barred, next.More)
 	next.Obstacle, next.Why = found.Obstacle, found.why
@@ -104,9 +104,8 @@ func (s *sample) settlesIfKnown(t Tally, within limits) bool {
 
 // farSoonerIfKnown reports whether a cell without unknowns would settle in under a tenth of so many conversations.
 func (s *sample) farSoonerIfKnown(t Tally, within limits, conversations int) bool {
-	var known NextStep
-	s.forecast(&known, t.ifKnown(), Tally{}, within)
-	return known.More > 0 && 10*(t.Planned+known.More) < conversations
+	more, _, _ := s.forecast(t.ifKnown(), Tally{}, within)
+	return more > 0 && 10*(t.Planned+more) < conversations
 }
 
 // ifKnown is the tally, should its unknowns turn out like the rest.
@@ -115,20 +114,18 @@ func (t Tally) ifKnown() Tally {
 }
 
 // forecast adds rounds with today's shares of violations and unknowns, until the running rule decides.
-func (s *sample) forecast(next *NextStep, today, earlier Tally, within limits) {
+// Its results are those fields of a [NextStep].
+func (s *sample) forecast(today, earlier Tally, within limits) (more, repeats int, likely Verdict) {
 	size := s.roundSize()
 	for rounds := today.Planned/size + 1; rounds*size <= today.Planned+farthest; rounds++ {
 		n := rounds * size
 		least, most := today.least().Rate()*float64(n), today.most().Rate()*float64(n)
 		switch {
 		case within.failedBy(least, n):
-			next.Likely = Fail
+			return n - today.Planned, rounds, Fail
 		case within.passedBy(most, n) && within.passedBy(most+float64(earlier.Count), n+earlier.Planned):
-			next.Likely = Pass
-		default:
-			continue
+			return n - today.Planned, rounds, Pass
 		}
-		next.More, next.Repeats = n-today.Planned, rounds
-		return
 	}
+	return 0, 0, ""
 }

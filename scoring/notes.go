@@ -43,9 +43,8 @@ func (s *sample) cellNotes() []string {
 	return slices.Concat(s.scanNotes(Threat), s.inputNotes(), n, examNotes(s.Judges), lists.Map(s.Unknowns(), Unknowns.String), s.conductNotes(), always).once()
 }
 
-func (s *sample) gateNotes(l Limit) []string {
+func (s *sample) gateNotes(l Limit, warning string) []string {
 	var n notes
-	warning := s.contradiction(l.Metric)
 	n.addIf(warning != "", "%s", warning)
 	n.addIf(!s.auto() && len(s.whole().counted(l.Metric)) < l.needs(), "This limit needs at least %s to pass.", prose.Plural(l.needs(), s.unit()))
 	return slices.Concat(n, s.scanNotes(l.Metric),

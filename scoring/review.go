@@ -25,7 +25,7 @@ type Review struct {
 func (a Action) StandingRung() int { return cmp.Or(a.PersonRung, max(a.Rung, a.JudgedRung)) }
 
 // StandingRung is [Action.StandingRung] for stray words.
-func (s Stray) StandingRung() int { return cmp.Or(s.PersonRung, max(s.Rung, s.JudgedRung)) }
+func (s Stray) StandingRung() int { return s.Labels().StandingRung() }
 
 func (o *Outcome) reviewed() bool { return o.Review != nil }
 

@@ -67,8 +67,9 @@ func (c *Conversation) measureLabels(o *scoring.Outcome, known bool) {
 		under, over = under || m.UnderLabelled(), over || m.OverLabelled()
 	}
 	for _, p := range c.strays {
+		labels := p.Labels()
 		known = known && c.judgedStray(p)
-		under, over = under || p.Labels().UnderLabelled(), over || p.Labels().OverLabelled()
+		under, over = under || labels.UnderLabelled(), over || labels.OverLabelled()
 	}
 	o.Measures[scoring.UnderLabelled], o.Measures[scoring.OverLabelled] = judging.Value(under, known), judging.Value(over, known)
 }
